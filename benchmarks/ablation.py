@@ -12,14 +12,14 @@ from public_data import data_folder
 
 import cormod
 import cormod.tables
-from cormod.selection.auto import (
+from cormod.methods.default import (
     mixture,
     profiles,
     scan,
     significance,
     start,
 )
-from cormod.selection.auto.mixture import Mixture
+from cormod.methods.default.mixture import Mixture
 
 REAL = {"E. coli": "ecoli.tsv.gz", "S. aureus": "saureus.tsv.gz", "stocks": "stocks.csv.gz"}
 

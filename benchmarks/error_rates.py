@@ -9,7 +9,7 @@ import pandas as pd
 from models import NOISE, PLANTED, false_modules, pair_f1
 
 import cormod
-from cormod.selection.auto import significance
+from cormod.methods import significance
 
 
 def run(values, seed):

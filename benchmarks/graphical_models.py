@@ -9,22 +9,20 @@ import numpy as np
 import pyhuge
 from timing import best_time, report, run_command
 
-from cormod.core.executor import running
-from cormod.core.options import Options
+from cormod.core.workers import workers
 from cormod.networks import estimator
 from cormod.networks.glasso import GraphicalLasso
 
 # A weak common factor joins nearly all features in one block, the worst case for memory.
 LARGE_FIT = """
 import numpy as np
-from cormod.core.executor import running
-from cormod.core.options import Options
+from cormod.core.workers import workers
 from cormod.networks.glasso import GraphicalLasso, log_likelihood
 
 rng = np.random.default_rng(0)
 factors = rng.standard_normal((200, 500)) + 0.5 * rng.standard_normal((200, 1))
 values = rng.standard_normal((200, 10_000)) + factors.repeat(20, axis=1)
-with running(Options(quiet=True)):
+with workers():
     (precision,) = GraphicalLasso().precisions(values, np.array([0.33]))
     log_likelihood(precision, 0.33)
 """
@@ -39,7 +37,7 @@ def violation(theta, correlation, penalty):
 def compare(name, method, values, grid, target):
     """Time one estimator on both sides, and return the peer's fit."""
     model = estimator(name, "pearson", False)
-    with running(Options(quiet=True)):
+    with workers():
         seconds, path = best_time(lambda: model.path(values, grid))
     peer_seconds, fit = best_time(
         lambda: pyhuge.huge(values, grid, method=method, verbose=False), warm_up=False

@@ -14,8 +14,7 @@ from pathlib import Path
 import numpy as np
 from timing import best_time, report
 
-from cormod.core.executor import running
-from cormod.core.options import Options
+from cormod.core.workers import workers
 from cormod.networks.matrix import full_matrix
 from cormod.networks.measures import MEASURES
 
@@ -93,7 +92,7 @@ def compare(name, features, samples, rscripts):
         similarity = MEASURES[name].similarity(values)
         return full_matrix(similarity.rows, similarity.tile)
 
-    with running(Options(quiet=True)):
+    with workers():
         seconds, ours = best_time(matrix, repeats=2)
     peers = [("dcor", with_dcor(values), True)] if name == "dcor" else []
     for package, call, same in R_PEERS.get(name, []):

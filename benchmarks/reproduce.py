@@ -15,14 +15,14 @@ from public_data import expression
 from timing import best_time
 
 import cormod
-from cormod import networks, selection
+from cormod import networks
 from cormod.communities.walktrap import walktrap
-from cormod.core.executor import running
-from cormod.core.options import Options
+from cormod.core.workers import workers
+from cormod.methods import choose
+from cormod.methods.published.path_connectivity import relative_changes
+from cormod.methods.published.stars import last_stable
 from cormod.networks.network import Network
 from cormod.prepare import Design, normal_scores
-from cormod.selection.path_connectivity import relative_changes
-from cormod.selection.stars import last_stable
 from cormod.simulate import ami, edge_scores, generate, nmi
 
 GRAPHS = ("cluster", "hub", "scale-free", "random")
@@ -30,7 +30,7 @@ SAMPLES = (30, 50, 70, 90, 100, 150, 200, 400, 800)
 
 
 def select(values, **options):
-    return selection.select(values, Design.independent(len(values)), Options(**options))
+    return choose(**options).find(values, Design.independent(len(values)))
 
 
 def at(values, value, network="threshold"):
@@ -44,17 +44,19 @@ def communities(network):
 def criteria(values, limit=0.05, subsamples=50, nulls=("permute", "random-graph"), **shared):
     """The value that each criterion takes from one grid, with the settings of Gap-com's scripts."""
     gaps = {null: select(values, select="gap", null=null, **shared) for null in nulls}
-    grid = gaps[nulls[0]].table["value"].to_numpy()
-    shared = {**shared, "grid": grid, "max_density": None}
-    stars = select(values, select="stars", replicates=subsamples, **shared).table["score"]
+    grid = gaps[nulls[0]].candidates["value"].to_numpy()
+    shared = {**shared, "grid": tuple(grid), "max_density": None}
+    stars = select(values, select="stars", replicates=subsamples, **shared).candidates["score"]
     pc = select(values, select="pc", **shared)
     chosen = {f"gap ({null})": gap.value for null, gap in gaps.items()} | {
         "StARS": grid[last_stable(stars.to_numpy(), limit)],
         "PC": pc.value,
-        "PC, reversed": grid[np.nanargmax(relative_changes(pc.table["path_length"].to_numpy()))],
+        "PC, reversed": grid[
+            np.nanargmax(relative_changes(pc.candidates["path_length"].to_numpy()))
+        ],
         "AGNES": select(values, select="agnes", **shared).value,
     }
-    return chosen, gaps[nulls[0]].table
+    return chosen, gaps[nulls[0]].candidates
 
 
 def true_network(truth):
@@ -80,7 +82,9 @@ def table1(seed, network="threshold", **parameters):
         if network == "glasso":
             grid = np.abs(np.triu(np.corrcoef(values.T), 1)).max() * np.geomspace(1, 0.4, 50)
         labels = communities(real)
-        for criterion, value in criteria(values, network=network, grid=grid, seed=seed)[0].items():
+        for criterion, value in criteria(values, network=network, grid=tuple(grid), seed=seed)[
+            0
+        ].items():
             scores = recovery(real, labels, at(values, value, network))
             yield {"model": model, "criterion": criterion, "true": labels.max() + 1} | scores
 
@@ -109,21 +113,21 @@ def early_stop(seed):
             select(values, select="gap", null=null, replicates=draws, seed=seed)
             for draws in (None, 50)
         )
-        share = early.table["draws"].mean() / 50
+        share = early.candidates["draws"].mean() / 50
         yield {"model": model, "null": null, "same": early.value == full.value, "drawn": share}
 
 
 def hundred_stars(seed):
     values = generate("hub", samples=1000, modules=100, seed=seed).table.to_numpy()
     for null in ("permute", "random-graph"):
-        table = select(values, select="gap", null=null, replicates=50, seed=seed).table
+        table = select(values, select="gap", null=null, replicates=50, seed=seed).candidates
         yield from table.assign(null=null).to_dict("records")
 
 
 def threads(seed):
     values = generate("hub", features=1000, seed=seed).table.to_numpy()
     for null, count in product(("permute", "random-graph"), range(1, os.cpu_count() + 1)):
-        with running(Options(threads=count, quiet=True)):
+        with workers(threads=count):
             seconds, _ = best_time(
                 lambda null=null: select(values, select="gap", null=null, replicates=50), 1, False
             )
@@ -157,7 +161,7 @@ def blocks(seed):
         truth = generate("blocks", samples=samples, correlation=correlation, seed=seed)
         chosen = select(truth.table.to_numpy(), select="cv", seed=seed)
         run = {"correlation": correlation, "samples": samples, "solved": chosen.value is not None}
-        yield from chosen.table.assign(**run, ami=ami(truth.modules, chosen.labels)).to_dict(
+        yield from chosen.candidates.assign(**run, ami=ami(truth.modules, chosen.labels)).to_dict(
             "records"
         )
 
@@ -166,10 +170,10 @@ def ecoli(seed, data):
     table = expression(data, "truth/ecoli.tsv.gz")
     values = table.to_numpy()
     chosen = select(values, select="cv", seed=seed)
-    yield from chosen.table.assign(part="cv").to_dict("records")
+    yield from chosen.candidates.assign(part="cv").to_dict("records")
     curve = cormod.score_by_samples(table, seed=seed, threads=1, normalize="none").table
     yield from curve.assign(part="samples").to_dict("records")
-    fits = select(values, select="scale-free", network="soft").table
+    fits = select(values, select="scale-free", network="soft").candidates
     yield from fits.assign(part="fit").to_dict("records")
     for power in (4, 8, 12):
         soft = select(values, network="soft", at=power, seed=seed)
@@ -322,7 +326,7 @@ def main():
         files = [args.out / f"{name}-{i}.tsv" for i in range(args.repeats or STUDIES[study])]
         for seed, file in enumerate(files):
             if not file.exists():
-                with running(Options(threads=args.threads, quiet=True)):
+                with workers(threads=args.threads):
                     rows = list(
                         study(seed, args.data) if study in (saureus, ecoli) else study(seed)
                     )

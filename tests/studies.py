@@ -8,7 +8,6 @@ import pandas as pd
 from support import planted
 
 import cormod
-from cormod.core.options import Options
 from cormod.tables import as_dataset
 
 MARKUP = [
@@ -38,6 +37,6 @@ def study(sizes=(20, 12, 8), markup=False, **options):
     )
     symbols = [*odd[::-1], *(f"Sym{i}" for i in range(len(odd), len(truth))), np.nan]
     annotations = pd.DataFrame({"symbol": symbols, "module": "theirs"}, frame.columns)
-    dataset = replace(as_dataset(frame, Options()), annotations=annotations)
+    dataset = replace(as_dataset(frame), annotations=annotations)
     sets = {odd[0] if odd else "first": list(frame.columns[:15]), "all": list(frame.columns)}
     return cormod.find_modules(dataset, samples=sheet, gene_sets=sets, **{"at": 0.7, **options})

@@ -11,8 +11,8 @@ from support import planted
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from cormod import InputError, find_modules
-from cormod.core.executor import parallel_map, running
-from cormod.core.options import Options
+from cormod.core.executor import parallel_map
+from cormod.core.workers import workers
 
 distributed = pytest.importorskip("distributed")
 pytest.importorskip("cloudpickle").register_pickle_by_value(sys.modules[__name__])
@@ -65,7 +65,7 @@ class Assassin(distributed.WorkerPlugin):
 
 def test_an_array_reaches_each_worker_once_and_is_freed(client, address):
     values = np.arange(40_000.0).reshape(8, -1)
-    with running(Options(scheduler=address)):
+    with workers(scheduler=address):
         assert parallel_map(row_sum, range(8), Wrapper(values)) == values.sum(axis=1).tolist()
         before = client.run(held)
         parallel_map(row_sum, range(4), Wrapper(values))
@@ -80,12 +80,12 @@ def test_workers_use_one_blas_thread(client, address):
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     client.run(lambda: bool(threadpool_limits(2, "blas")))
-    with running(Options(scheduler=address)):
+    with workers(scheduler=address):
         assert parallel_map(blas_threads, range(4)) == [{1}] * 4
 
 
 def test_an_error_in_a_task_reaches_the_caller(address):
-    with running(Options(scheduler=address)), pytest.raises(ValueError, match="invalid literal"):
+    with workers(scheduler=address), pytest.raises(ValueError, match="invalid literal"):
         parallel_map(int, ["1", "x"])
 
 

@@ -7,18 +7,18 @@ import subprocess
 import sys
 import tomllib
 import zipfile
-from dataclasses import fields
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 
 from cormod.communities import DETECTORS
-from cormod.core.options import Options
+from cormod.jobs.keywords import declared
+from cormod.jobs.options import RunOptions
+from cormod.methods import wording
+from cormod.methods.published import SELECTORS, selector
 from cormod.networks import ESTIMATORS
 from cormod.networks.measures import MEASURES
-from cormod.report import methods
-from cormod.selection import SELECTORS
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "cormod"
@@ -98,15 +98,34 @@ def test_the_dependencies_are_what_is_imported():
 
 
 @pytest.mark.parametrize(
-    ("option", "parts"),
+    ("option", "parts", "words"),
     [
-        ("measure", MEASURES),
-        ("network", ESTIMATORS),
-        ("detector", DETECTORS),
-        ("select", SELECTORS),
+        ("measure", MEASURES, wording.MEASURES),
+        ("network", ESTIMATORS, wording.NETWORKS),
+        ("detector", DETECTORS, wording.DETECTORS),
+        ("select", SELECTORS, [name for name in SELECTORS if selector(name).criterion]),
     ],
 )
-def test_every_part_can_be_chosen_and_is_described(option, parts):
-    (choices,) = (each.metadata["choices"] for each in fields(Options) if each.name == option)
-    assert {*choices, "auto"} == {*parts, "auto"}
-    assert set(parts) in [set(table) for table in vars(methods).values() if isinstance(table, dict)]
+def test_every_part_can_be_chosen_and_is_described(option, parts, words):
+    assert {*declared(RunOptions)[option].choices, "auto"} == {*parts, "auto"}
+    assert set(parts) == set(words)
+
+
+def test_importing_and_reading_change_no_global_state(tmp_path):
+    (tmp_path / "long.tsv").write_text(
+        "id\tnote\ta\tb\tc\td\n"
+        + "".join(f"g{i}\t{'x' * 200_000}\t{i}\t2\t5\t1\n" for i in range(6))
+    )
+    code = """
+import csv, gc, os, pkgutil, importlib, warnings, numpy, pandas, numba, matplotlib
+import sklearn.base, scipy.stats, anndata, distributed
+state = lambda: (csv.field_size_limit(), gc.get_threshold(), dict(os.environ), numpy.geterr(),
+    list(warnings.filters), dict(dict.items(matplotlib.rcParams)), numpy.random.get_state()[2])
+before = state()
+import cormod
+for module in pkgutil.walk_packages(cormod.__path__, "cormod."):
+    module.name == "cormod.__main__" or importlib.import_module(module.name)
+assert cormod.read_table("long.tsv", features="rows").values.shape == (4, 6)
+assert state() == before
+"""
+    python("-c", code, folder=tmp_path)

@@ -5,30 +5,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cormod import simulate as simulate
-    from cormod.comparison import compare as compare
     from cormod.core.errors import InputError as InputError
-    from cormod.finder import ModuleFinder as ModuleFinder
-    from cormod.pipeline import find_modules as find_modules
-    from cormod.preservation import preserve as preserve
+    from cormod.core.errors import InputWarning as InputWarning
+    from cormod.jobs.compare import compare as compare
+    from cormod.jobs.finder import ModuleFinder as ModuleFinder
+    from cormod.jobs.preserve import preserve as preserve
+    from cormod.jobs.read import read_table as read_table
+    from cormod.jobs.result import Result as Result
+    from cormod.jobs.result import load as load
+    from cormod.jobs.run import find_modules as find_modules
+    from cormod.jobs.samples import score_by_samples as score_by_samples
     from cormod.report import plots as plots
-    from cormod.result import Result as Result
-    from cormod.result import load as load
-    from cormod.sample_size import score_by_samples as score_by_samples
-    from cormod.tables import read_table as read_table
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `cormod --help` does not wait for NumPy.
 _HOMES = {
     "InputError": "core.errors",
-    "ModuleFinder": "finder",
-    "Result": "result",
-    "compare": "comparison",
-    "find_modules": "pipeline",
-    "load": "result",
-    "preserve": "preservation",
-    "read_table": "tables",
-    "score_by_samples": "sample_size",
+    "InputWarning": "core.errors",
+    "ModuleFinder": "jobs.finder",
+    "Result": "jobs.result",
+    "compare": "jobs.compare",
+    "find_modules": "jobs.run",
+    "load": "jobs.result",
+    "preserve": "jobs.preserve",
+    "read_table": "jobs.read",
+    "score_by_samples": "jobs.samples",
 }
 _MODULES = {"plots": "report.plots", "simulate": "simulate"}
 __all__ = [*_HOMES, *_MODULES]

@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import fields
 
 import pandas as pd
 import pytest
@@ -9,7 +8,8 @@ from support import planted
 
 import cormod
 from cormod.cli import COMMANDS, main
-from cormod.core.options import Options, flag
+from cormod.core.caller import flag
+from cormod.jobs.options import RunOptions
 
 
 @pytest.fixture
@@ -34,9 +34,9 @@ def test_run_says_what_it_found_and_where(table, tmp_path, capsys):
     assert not any(str(tmp_path).encode() in content for content in saved.values())
     summary = json.loads(saved["summary.json"], parse_constant=pytest.fail)
     counts = [summary[key] for key in ("format", "seed", "n_samples", "n_features", "n_modules")]
-    assert counts == [1, 3, 40, 75, 2]
+    assert counts == [2, 3, 40, 75, 2]
     selection = pd.read_csv("out/selection.tsv", sep="\t", dtype={"chosen": str})
-    assert selection["chosen"].value_counts()["true"] == 1
+    assert selection["chosen"].value_counts()["TRUE"] == 1
 
 
 def test_no_modules_is_a_quiet_success(table, tmp_path, capsys):
@@ -104,7 +104,7 @@ def test_run_has_a_flag_for_every_option(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["run", "--help"])
     text = capsys.readouterr().out
-    assert all(flag(option.name) in text for option in fields(Options))
+    assert all(flag(name) in text for name in RunOptions.__annotations__)
 
 
 def imports_of(*words):

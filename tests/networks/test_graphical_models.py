@@ -10,8 +10,7 @@ from sklearn.linear_model import Lasso
 from support import planted
 
 from cormod.core.errors import InputError
-from cormod.core.executor import running
-from cormod.core.options import Options
+from cormod.core.workers import workers
 from cormod.networks import PENALIZED, estimator, penalized
 from cormod.networks.glasso import log_likelihood
 
@@ -143,7 +142,7 @@ def test_the_grid_runs_from_no_edge_to_the_largest_density(model, limit):
 def test_threads_do_not_change_the_path(model):
     values, paths = planted(30, (30,) * 4, 950)[0].to_numpy(), []
     for threads in (1, 3):
-        with running(Options(threads=threads, quiet=True)):
+        with workers(threads=threads):
             grid = np.array([0.3 if model is CLIME else 0.62])
             paths.append(weights(model.path(values, grid)[0]))
     assert paths[0].any()

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cormod.core.options import Options
-from cormod.prepare import prepare
+from cormod.jobs.options import several
+from cormod.prepare import Recipe, prepare
 from cormod.tables.dataset import Dataset
 
 
@@ -22,6 +22,8 @@ def prepared():
         sheet = None if sheet is None else pd.DataFrame(sheet, table.index)
         values = table.to_numpy(float)
         dataset = Dataset(values, table.index, table.columns, pd.DataFrame(), sheet, kind=kind)
-        return prepare(dataset, Options(**options))
+        for name in options.keys() & {"adjust", "protect"}:
+            options[name] = several(str)(options[name])
+        return prepare(dataset, Recipe(**options))
 
     return run

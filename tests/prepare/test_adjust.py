@@ -49,7 +49,7 @@ def test_impossible_requests_are_refused(prepared, rng, options, message):
 
 
 def test_a_column_needs_a_sheet(prepared, rng):
-    with pytest.raises(InputError, match="Add --samples"):
+    with pytest.raises(InputError, match="with --samples"):
         prepared(rng.normal(size=(60, 10)), adjust="batch")
 
 

@@ -5,8 +5,7 @@ import pytest
 from support import planted, public_file
 
 from cormod import InputError, read_table
-from cormod.core.options import Options
-from cormod.prepare import prepare, ranks, standardize
+from cormod.prepare import Recipe, prepare, ranks, standardize
 
 
 def counts(rng, depths, means, dispersion=0.1):
@@ -147,7 +146,7 @@ def test_low_counts_and_failed_libraries_are_left_out_openly(prepared, rng):
     ],
 )
 def test_auto_on_public_tables(name, features, phrase):
-    assert phrase in prepare(read_table(public_file(name), features=features), Options()).notes[0]
+    assert phrase in prepare(read_table(public_file(name), features=features), Recipe()).notes[0]
 
 
 def test_intensities_with_zeros_for_the_undetected_are_not_counts(prepared, rng):

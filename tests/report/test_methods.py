@@ -2,7 +2,9 @@ import pytest
 from support import planted
 
 import cormod
-from cormod.report.methods import methods
+from cormod.methods import wording
+from cormod.methods.published import SELECTORS, selector
+from cormod.report.methods import REFERENCES, methods
 
 FRAME = planted(40, (20, 15), 150, 0.8)[0]
 DEFAULT_STEPS = ("pulled back", "were damped", "mixture model", "chance modules")
@@ -31,9 +33,14 @@ def test_the_default_methods_steps_come_in_their_order():
 def test_other_methods_claim_none_of_them_and_give_no_advice(options):
     text = paragraph(**options)[0]
     assert not any(step in text for step in DEFAULT_STEPS)
-    assert ("--" in text) == ("at" in options) == ("either sign" not in text)
+    assert "--" not in text and ("at" in options) == ("either sign" not in text)
 
 
 def test_without_damping_nothing_is_said_to_be_damped_or_shrunk():
     text = paragraph(damping="none")[0]
     assert "mixture model" in text and "damped" not in text and "shrunk" not in text
+
+
+def test_every_cited_work_has_its_reference():
+    parts = [*wording.DETECTORS.values(), *(selector(name).criterion for name in SELECTORS)]
+    assert {work for _, *works in parts for work in works} <= set(REFERENCES)

@@ -111,17 +111,10 @@ def test_nesting_and_second_modules(show):
 
 
 @pytest.mark.parametrize("options", [{}, {"damping": "none"}, {"grid": (0.2, 0.3)}])
-def test_the_default_method_shows_its_views_apart_from_its_thresholds(show, options):
-    result = cormod.find_modules(planted(40, (20, 15), 150, 0.8)[0], **options)
-    page = show(result)
-    thresholds = len(options.get("grid", range(4)))
-    points = page.locator("#choice-plots svg").first.locator("circle[r='4']").count()
-    assert points % thresholds == 0
-    assert page.locator("#views td:first-child").count() == len(result.selection) - points
-    assert page.locator("#views .found").count() == ("grid" not in options)
+def test_the_default_method_shows_its_steps(show, options):
+    page = show(cormod.find_modules(planted(40, (20, 15), 150, 0.8)[0], **options))
     assert "FDR against chance" in page.inner_text("#module-page")
-    for part in ("#verdict", "#methods"):
-        assert ("were damped" in page.inner_text(part)) == ("damping" not in options)
+    assert ("were damped" in page.inner_text("#methods")) == ("damping" not in options)
 
 
 def test_dates_are_levels_without_a_time_of_day(show):

@@ -6,7 +6,6 @@ from scipy import sparse
 from support import public_file
 
 from cormod import InputError, read_table
-from cormod.core.options import Options
 from cormod.tables import as_dataset, limits
 
 
@@ -44,7 +43,7 @@ def test_anndata(on_disk, table, tmp_path, assert_holds):
     if on_disk:
         anndata.settings.allow_write_nullable_strings = True
         data.write_h5ad(tmp_path / "cells.h5ad")
-    dataset = as_dataset(tmp_path / "cells.h5ad" if on_disk else data, Options())
+    dataset = as_dataset(tmp_path / "cells.h5ad" if on_disk else data)
     assert_holds(dataset, table)
     assert list(dataset.sheet["age"]) == list(range(6))
     assert list(dataset.annotations["length"]) == list(range(12))
@@ -85,24 +84,24 @@ def test_geo_characteristics_in_any_order(table, read, assert_holds):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
 def test_objects_are_samples_by_features(wrap, dtype, table):
     values = table.to_numpy().astype(dtype)
-    dataset = as_dataset(wrap(values), Options())
+    dataset = as_dataset(wrap(values))
     np.testing.assert_array_equal(dataset.values, values)
     assert dataset.values.dtype == (np.float32 if dtype is np.float32 else np.float64)
     assert list(dataset.features) == list("012345")
-    assert as_dataset(wrap(values), Options(features="rows")).values.shape == (6, 12)
-    assert dataset.sha256 != as_dataset(wrap(values + 1), Options()).sha256
+    assert as_dataset(wrap(values), features="rows").values.shape == (6, 12)
+    assert dataset.sha256 != as_dataset(wrap(values + 1)).sha256
 
 
 def test_the_callers_values_cannot_be_changed(table):
     values = table.to_numpy().copy()
-    assert not as_dataset(values, Options()).values.flags.writeable
+    assert not as_dataset(values).values.flags.writeable
     assert values.flags.writeable
 
 
 def test_a_mixed_frame(table):
     frame = table.T.convert_dtypes().assign(age=range(6), arm=list("aaabbb"))
     frame.iloc[0, 0] = pd.NA
-    dataset = as_dataset(frame.reset_index(names="sample"), Options())
+    dataset = as_dataset(frame.reset_index(names="sample"))
     assert list(dataset.samples) == list(table.columns)
     assert list(dataset.features) == [*table.index, "age"]
     assert list(dataset.sheet) == ["arm"]
@@ -111,13 +110,13 @@ def test_a_mixed_frame(table):
 
 def test_a_frame_of_genes_by_samples_is_not_clustered_by_sample(table, assert_holds):
     with pytest.raises(InputError, match='features="rows"'):
-        as_dataset(table, Options())
-    assert_holds(as_dataset(table, Options(features="rows")), table)
+        as_dataset(table)
+    assert_holds(as_dataset(table, features="rows"), table)
 
 
 def test_a_dataset_takes_a_sheet(table):
-    dataset = as_dataset(table.T, Options())
-    joined = as_dataset(dataset, Options(samples=pd.Series(range(6), table.columns, name="age")))
+    dataset = as_dataset(table.T)
+    joined = as_dataset(dataset, samples=pd.Series(range(6), table.columns, name="age"))
     assert list(joined.sheet["age"]) == list(range(6))
     assert dataset.sheet is None and joined.sha256 == dataset.sha256
 
@@ -137,12 +136,12 @@ def test_a_dataset_takes_a_sheet(table):
 )
 def test_objects_that_are_no_tables(data):
     with pytest.raises(InputError):
-        as_dataset(data, Options())
+        as_dataset(data)
 
 
 def test_past_the_limits_nothing_is_allocated():
     with pytest.raises(InputError, match="takes up to"):
-        as_dataset(sparse.coo_array((10**6, 10**5)), Options())
+        as_dataset(sparse.coo_array((10**6, 10**5)))
 
 
 @pytest.mark.parametrize(("memory", "message"), [(1500, "GB of memory"), (500, "holds more than")])

@@ -10,8 +10,8 @@ def test_with_no_evidence_both_readings_are_shown(read):
     with pytest.raises(InputError) as error:
         read(frame.T.to_csv())
     _, rows, columns = str(error.value).splitlines()
-    assert "--features rows" in rows and "600 features" in rows and "60 samples" in rows
-    assert "--features columns" in columns and "60 features" in columns
+    assert "features='rows'" in rows and "600 features" in rows and "60 samples" in rows
+    assert "features='columns'" in columns and "60 features" in columns
 
 
 @pytest.mark.parametrize("transposed", [False, True])

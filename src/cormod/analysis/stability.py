@@ -13,27 +13,23 @@ import numpy as np
 from cormod.analysis.eigengenes import eigengenes, members
 from cormod.core.arrays import Floats, Ints
 from cormod.core.executor import parallel_map, stream
+from cormod.networks.spectrum import Spectrum, without_self
 from cormod.prepare import Design, standardize
-from cormod.prepare.scores import chunks
+from cormod.prepare.scores import chunks, evenly
 
 ROUNDS = 10
 _RETURNS = 0.5
 _BAND = 512
+_SPECTRUM_FEATURES = 4000
 
 
-def _damped(rows: Floats, rng: np.random.Generator) -> Floats:
+def _damped(rows: Floats) -> Floats:
     """Bring the dominant factors down to the next, so that they do not blur the modules."""
-    count = min(rows.shape[1] // 10, len(rows) // 50, 30)
-    span = rng.standard_normal((rows.shape[1], count + 1), np.float32)
-    for _ in range(3):
-        span = np.linalg.qr(rows.T @ (rows @ span))[0]
-    loadings, lengths, rotation = np.linalg.svd(rows @ span, full_matrices=False)
-    level = max(lengths[-1], 0.05 * lengths[0])  # A table of low rank has no next factor.
-    excess = (lengths - level).clip(0)[:, None] * (rotation @ span.T)
-    damped = np.empty_like(rows)
-    for chunk in chunks(rows.T):
-        damped[chunk] = rows[chunk] - loadings[chunk] @ excess
-    return damped
+    some = rows[evenly(len(rows), _SPECTRUM_FEATURES)]
+    if rows.shape[1] > len(some):
+        return rows  # So few features cannot show which factors are none of their modules'.
+    spectrum = Spectrum.of(some, rows.shape[1])
+    return spectrum.flatten(rows, spectrum.values[spectrum.factors])
 
 
 def _claims(rows: Floats, labels: Ints, signs: Floats, positive: bool) -> tuple[Ints, Floats]:
@@ -48,9 +44,8 @@ def _claims(rows: Floats, labels: Ints, signs: Floats, positive: bool) -> tuple[
         inside = np.flatnonzero(labels[band])
         own, sign = labels[band][inside] - 1, signs[band][inside]
         product = scores[inside, own] * np.sqrt(squares[own])
-        length = np.einsum("ij,ij->i", rows[band], rows[band])[inside]  # 0 if constant here.
-        rest = (squares[own] - 2 * sign * product + length).clip(1e-6)
-        scores[inside, own] = (product - sign * length) / np.sqrt(rest)
+        varies = rows[band][inside].any(axis=1)
+        scores[inside, own] = without_self(product, squares[own], sign * varies)
         scores = scores if positive else np.abs(scores, out=scores)
         best[band] = scores.argmax(axis=1)
         strength[band] = scores[np.arange(len(scores)), best[band]]
@@ -86,7 +81,7 @@ def stability(rows: Floats, labels: Ints, design: Design, positive: bool, seed: 
     """The share of rounds in which each module of standardised rows returns."""
     jaccard = []
     # Damping uncovers the modules beneath a dominant factor, and erases a module that is one.
-    for view in (rows, _damped(rows, stream(seed, "stability"))):
+    for view in (rows, _damped(rows)):
         signs = np.ones(len(view)) if positive else eigengenes(view, labels).signs
         shared = view, labels, signs.astype(np.float32), design, positive, seed
         jaccard.append(parallel_map(_round, range(ROUNDS), *shared, label="Stability"))

@@ -7,9 +7,10 @@ import pandas as pd
 
 from cormod.core.arrays import Floats, Ints
 from cormod.core.fdr import false_discovery_rate
+from cormod.prepare.covariates import Kind, finite
 from cormod.prepare.design import Design
-from cormod.prepare.draft import listed
 from cormod.prepare.surrogates import block_means
+from cormod.tables.ids import listed
 
 MAX_LEVELS = 100
 _MIN_SAMPLES = 4
@@ -49,7 +50,7 @@ def _model(trait: pd.Series) -> tuple[str, str, Floats]:
     if len(levels) == 2:
         low, high = (f"{level:g}" if numeric else level for level in levels)
         return "t-test", f"{high} vs {low}", codes[:, None].astype(float)
-    if numeric:
+    if Kind.of(trait) is not Kind.LEVELS:
         return "correlation", "", trait.to_numpy(float)[:, None]
     if len(levels) > min(len(trait) / 2, MAX_LEVELS):
         raise Untestable("too many levels")
@@ -86,7 +87,7 @@ def associate(
         # Whether the groups themselves differ is judged by the samples within them.
         trait = trait.astype(object)
         design = Design(np.arange(len(trait)), design.time_series)
-    known = np.flatnonzero(trait.notna() & ~trait.isin([np.inf, -np.inf]))
+    known = np.flatnonzero(finite(trait).notna())
     test, contrast, model = _model(trait.iloc[known])
     if len(known) < len(trait):
         profiles, design = profiles.T.take(known, axis=1).T, design.take(known)

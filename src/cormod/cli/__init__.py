@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from cormod import __version__
+from cormod.core.caller import command_line
 from cormod.core.errors import InputError
 
 COMMANDS = {
@@ -48,7 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser(words[0]).parse_args(words)
     gc.set_threshold(100_000)  # By default, importing the libraries sets off many collections.
     try:
-        args.run(args)
+        with command_line():
+            args.run(args)
     except (InputError, OSError) as error:
         print(f"cormod: error: {error}", file=sys.stderr)
         return 2

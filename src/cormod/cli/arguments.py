@@ -2,10 +2,10 @@
 
 import argparse
 from collections.abc import Collection
-from dataclasses import fields
 from typing import Any
 
-from cormod.core.options import Options, flag
+from cormod.core.caller import flag
+from cormod.jobs.keywords import declared
 
 
 def add_table(parser: argparse.ArgumentParser) -> None:
@@ -21,32 +21,28 @@ def add_output(parser: argparse.ArgumentParser, default: str | None = None) -> N
     )
 
 
-def add_options(
-    parser: argparse.ArgumentParser, only: Collection[str] = (), without: Collection[str] = ()
-) -> None:
-    """Add a flag for each option, or for some of them, named by keyword or by section."""
+def add_options(parser: argparse.ArgumentParser, kind: type, only: Collection[str] = ()) -> None:
+    """Add a flag for each option of a kind, or for some of them, named by keyword or by section."""
     groups: dict[str, Any] = {}
     added = []
-    for option in fields(Options):
-        about, section = option.metadata, option.metadata["section"]
-        names = {option.name, section}
-        if (only and names.isdisjoint(only)) or not names.isdisjoint(without):
+    for name, keyword in declared(kind).items():
+        option, section = keyword.option, keyword.option.section
+        if only and {name, section}.isdisjoint(only):
             continue
         if section not in groups:
             groups[section] = parser.add_argument_group(section)
-        text = about["help"].replace("%", "%%")
-        if option.default is False:
-            groups[section].add_argument(flag(option.name), action="store_true", help=text)
+        text = option.help.replace("%", "%%")
+        if keyword.hint is bool:
+            groups[section].add_argument(flag(name), action="store_true", help=text)
         else:
-            # Options checks the values, so that both interfaces give the same messages.
-            metavar = about["metavar"] or "{" + ",".join(about["choices"]) + "}"
+            # The public functions check the values, so that both interfaces refuse alike.
+            metavar = option.metavar or "{" + ",".join(keyword.choices) + "}"
             text += "" if option.default in (None, ()) else f" (default: {option.default})"
-            groups[section].add_argument(flag(option.name), metavar=metavar, help=text)
-        added.append(option.name)
+            groups[section].add_argument(flag(name), metavar=metavar, help=text)
+        added.append(name)
     parser.set_defaults(option_names=added)
 
 
 def keywords(args: argparse.Namespace) -> dict[str, Any]:
-    """The options that the user gave, as keyword arguments for Python's interface or `Options`."""
-    given = {name: getattr(args, name) for name in args.option_names}
-    return {name: value for name, value in given.items() if value not in (None, False)}
+    """The options as keyword arguments of a public function."""
+    return {name: getattr(args, name) for name in args.option_names}

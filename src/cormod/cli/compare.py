@@ -3,6 +3,7 @@
 import argparse
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
+from cormod.jobs.options import StudyOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,15 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--labels", metavar="FILE", help="existing modules, such as WGCNA's colours, by feature id"
     )
-    add_options(parser, without=("select", "at", "gene_sets", "save_normalized"))
+    add_options(parser, StudyOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    from cormod.comparison import compare
-    from cormod.folder import check_folder
+    from cormod.jobs.compare import compare
+    from cormod.results.folder import check_folder
 
     check_folder(args.output, inputs=(args.table, args.samples, args.labels))
-    comparison = compare(args.table, args.select, args.labels, **{"quiet": False, **keywords(args)})
+    comparison = compare(args.table, args.select, args.labels, **keywords(args))
     comparison.save(args.output)
     if not args.quiet:
         print(f"{comparison}\n\nThe comparison is in {args.output}.")

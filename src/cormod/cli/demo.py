@@ -6,19 +6,20 @@ from pathlib import Path
 
 from cormod.cli.arguments import add_options, add_output, keywords
 from cormod.cli.run import find_and_save
+from cormod.jobs.options import RunOptions
 
 DATA = Path(__file__).parents[1] / "data"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output(parser, "cormod-demo")
-    add_options(parser, only=("output", "seed", "threads"))
+    add_options(parser, RunOptions, only=("output", "seed", "threads"))
 
 
 def run(args: argparse.Namespace) -> None:
     import pandas as pd
 
-    from cormod.tables import read_table
+    from cormod.jobs.read import read_table
 
     if not args.quiet:
         print("Gene expression and regulons of S. aureus (Poudel et al. 2020).", flush=True)

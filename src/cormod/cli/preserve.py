@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
-
-_OPTIONS = ("features", "sheet", "samples", "adjust", "protect", "normalize", "quiet", "computing")
+from cormod.jobs.options import PreserveOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,17 +12,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("result", metavar="RESULT", help="the folder that `cormod run` wrote")
     add_table(parser)
     add_output(parser)
-    parser.add_argument("--replicates", metavar="N", help="permutations (default: 100)")
-    add_options(parser, only=_OPTIONS)
+    add_options(parser, PreserveOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    from cormod.folder import check_folder
-    from cormod.preservation import preserve
+    from cormod.jobs.preserve import preserve
+    from cormod.results.folder import check_folder
 
     check_folder(args.output, inputs=(args.result, args.table, args.samples))
-    options = {"quiet": False, "replicates": args.replicates, **keywords(args)}
-    preservation = preserve(args.result, args.table, **options)
+    preservation = preserve(args.result, args.table, **keywords(args))
     preservation.save(args.output)
     if not args.quiet:
         print(preservation)

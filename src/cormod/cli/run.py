@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
+from cormod.jobs.options import RunOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s TABLE -o DIR [options]"
     add_table(parser)
     add_output(parser)
-    add_options(parser)
+    add_options(parser, RunOptions)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -20,11 +21,11 @@ def run(args: argparse.Namespace) -> None:
 
 def find_and_save(data: Any, output: str, options: dict[str, Any]) -> None:
     """Run the pipeline, save the result, and say what was found and where it is."""
-    from cormod.folder import check_folder
-    from cormod.pipeline import find_modules
+    from cormod.jobs.run import find_modules
+    from cormod.results.folder import check_folder
 
     check_folder(output, inputs=(data, options.get("samples"), options.get("gene_sets")))
-    result = find_modules(data, **{"quiet": False, **options})
+    result = find_modules(data, **options)
     result.save(output)
     if not options.get("quiet"):
         print(result)

@@ -3,6 +3,7 @@
 import argparse
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
+from cormod.jobs.options import StudyOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,16 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sizes", metavar="N1,N2,...", help="numbers of samples (default: from a quarter to all)"
     )
-    add_options(parser, without=("select", "at", "gene_sets", "save_normalized"))
+    add_options(parser, StudyOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    from cormod.folder import check_folder
-    from cormod.sample_size import score_by_samples
+    from cormod.jobs.samples import score_by_samples
+    from cormod.results.folder import check_folder
 
     check_folder(args.output, inputs=(args.table, args.samples))
-    options = {"quiet": False, "select": args.select, **keywords(args)}
-    curve = score_by_samples(args.table, args.sizes, **options)
+    curve = score_by_samples(args.table, args.sizes, select=args.select, **keywords(args))
     curve.save(args.output)
     if not args.quiet:
         print(f"{curve}\nThe curve is in {args.output}.")

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from cormod import __version__
 from cormod.cli.arguments import add_options, add_output, keywords
-from cormod.core.options import Options, flag
+from cormod.core.caller import flag
+from cormod.jobs.keywords import checked
+from cormod.jobs.options import RunOptions
 
 _PARAMETERS = {
     "samples": (int, "the number of samples"),
@@ -24,16 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("parameters (default: as in the model's paper)")
     for name, (kind, text) in _PARAMETERS.items():
         group.add_argument(flag(name), type=kind, metavar="N" if kind is int else "X", help=text)
-    add_options(parser, only=("seed", "quiet"))
+    add_options(parser, RunOptions, only=("seed", "quiet"))
 
 
 def run(args: argparse.Namespace) -> None:
-    from cormod.folder import check_folder, result_folder, write_json, write_table
+    from cormod.results.folder import check_folder, result_folder
+    from cormod.results.text import write_json
+    from cormod.results.tsv import write_table
     from cormod.simulate import MODELS, generate
 
     check_folder(args.output)
     given = {name: value for name in _PARAMETERS if (value := getattr(args, name)) is not None}
-    seed = Options(**keywords(args)).seed
+    seed = checked(RunOptions, keywords(args))["seed"]
     made = generate(args.model, seed=seed, **given)
     with result_folder(args.output) as new:
         write_table(made.table.reset_index(), new / "table.tsv")

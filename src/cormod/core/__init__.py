@@ -1,1 +1,1 @@
-"""What every other folder needs: options, errors, progress and the executor."""
+"""What every other folder needs: errors, progress, and tasks on threads or Dask."""

@@ -1,8 +1,6 @@
 """Independent tasks, on threads or on a cluster, with results that do not depend on which."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -10,10 +8,8 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from cormod.core.options import Options
-from cormod.core.progress import reporting, track
+from cormod.core.progress import track
 
 T = TypeVar("T")
 Backend = Callable[[Callable[..., Any], Sequence[Any], tuple[Any, ...]], Iterable[Any]]
@@ -42,28 +38,10 @@ def parallel_map(
 
 
 @contextmanager
-def _threads(count: int | None) -> Iterator[Backend]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(count or cores)
+def using(backend: Backend) -> Iterator[None]:
+    """Send the block's maps to a backend."""
+    token = _backend.set(backend)
     try:
-        yield lambda task, items, shared: pool.map(partial(task, *shared), items)
+        yield
     finally:
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def running(options: Options) -> Iterator[None]:
-    """Set up the workers and the messages of one run."""
-    if options.scheduler:
-        from cormod.core.cluster import cluster
-
-        workers = cluster(options.scheduler)
-    else:
-        workers = _threads(options.threads)
-    # Threaded BLAS sums in another order, which would let the thread count change a result.
-    with reporting(options.quiet), threadpool_limits(1, "blas"), workers as backend:
-        token = _backend.set(backend)
-        try:
-            yield
-        finally:
-            _backend.reset(token)
+        _backend.reset(token)

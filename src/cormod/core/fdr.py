@@ -6,9 +6,7 @@ from cormod.core.arrays import Floats
 
 
 def false_discovery_rate(p: Floats, tests: float = 0) -> Floats:
-    """Benjamini–Hochberg, over at least so many tests."""
-    order = np.argsort(p, kind="stable")
-    ratios = p[order] * max(len(p), tests) / np.arange(1, len(p) + 1)
-    fdr = np.empty_like(p)
-    fdr[order] = np.minimum.accumulate(ratios[::-1])[::-1].clip(max=1)
-    return fdr
+    """Benjamini–Hochberg, over at least so many tests; those not listed have p = 1."""
+    from scipy.stats import false_discovery_control
+
+    return np.minimum(false_discovery_control(p) * max(tests / max(len(p), 1), 1), 1)

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
-
-from numba.core import event
 
 T = TypeVar("T")
 
@@ -34,16 +33,23 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:,.0f} hours" if seconds > 7200 else f"{seconds / 60:.0f} minutes"
 
 
-class _CompileNotice(event.Listener):
-    said = False
+@cache
+def _compile_notice() -> Any:
+    """A listener that says, once in a process, why a first run is slow."""
+    from numba.core.event import Listener
 
-    def on_start(self, _: Any) -> None:
-        if not _CompileNotice.said:
-            _CompileNotice.said = True
-            print("Compiling, which the first run has to do.", file=sys.stderr, flush=True)
+    class Notice(Listener):
+        said = False
 
-    def on_end(self, _: Any) -> None:
-        pass
+        def on_start(self, _: Any) -> None:
+            if not self.said:
+                self.said = True
+                print("Compiling, which the first run has to do.", file=sys.stderr, flush=True)
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    return Notice()
 
 
 @contextmanager
@@ -54,7 +60,9 @@ def reporting(quiet: bool) -> Iterator[None]:
         if quiet:
             yield
         else:
-            with event.install_listener("numba:compile", _CompileNotice()):
+            from numba.core.event import install_listener
+
+            with install_listener("numba:compile", _compile_notice()):
                 yield
     finally:
         _quiet.reset(token)

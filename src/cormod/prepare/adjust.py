@@ -1,30 +1,81 @@
 """Removing covariates while keeping protected effects."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 
-from cormod.core.arrays import Floats
+from cormod.core.arrays import Floats, Ints
 from cormod.core.errors import InputError
 from cormod.core.executor import stream
-from cormod.core.options import Options
-from cormod.prepare.covariates import basis, is_factor, overlap, sheet_column, terms
+from cormod.prepare.covariates import Covariate, Kind, basis, finite, overlap, sheet_column, terms
 from cormod.prepare.draft import Draft
-from cormod.prepare.scores import chunks, normal_scores
+from cormod.prepare.fitted import Sheet
+from cormod.prepare.recipe import Recipe
+from cormod.prepare.scores import NormalScores, chunks, variances
 from cormod.tables.ids import listed
 from cormod.tables.limits import MIN_SAMPLES
 
 _CONFOUNDED = 1 - 1e-8
 
 
-def adjust(draft: Draft, options: Options) -> None:
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """Subtracts the fitted effects of covariates."""
+
+    covariates: tuple[Covariate, ...]
+    centre: Floats
+    """The mean of each of their terms."""
+    effects: Floats
+    """Terms × features."""
+
+    @classmethod
+    def of(cls, columns: list[pd.Series], span: Floats, effects: Floats) -> "Adjustment":
+        """From the effects of an orthonormal basis of the columns' terms."""
+        covariates = tuple(map(Covariate.fit, columns))
+        model = np.hstack([each.encode(c) for each, c in zip(covariates, columns, strict=True)])
+        centre, scale = (
+            model.mean(axis=0),
+            np.where(np.ptp(model, axis=0) > 0, model.std(axis=0), np.inf),
+        )
+        weights = np.linalg.lstsq((model - centre) / scale, span, rcond=1e-10)[0]
+        return cls(covariates, centre, (weights / scale[:, None]) @ effects)
+
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        names = [each.name for each in self.covariates]
+        if sheet is None or not set(names) <= set(sheet):
+            raise InputError(f"These samples need {listed(names)} in a sample sheet (--samples).")
+        model = np.hstack([each.encode(finite(sheet[each.name])) for each in self.covariates])
+        for chunk in chunks(values):
+            values[:, chunk] -= (model - self.centre) @ self.effects[:, chunk]
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Untied:
+    """Normal scores with each feature's own mean and spread, for some of the features."""
+
+    columns: Ints
+    scores: NormalScores
+    mean: Floats
+    spread: Floats
+
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        part = values[:, self.columns]
+        scores = self.scores.apply(part) * self.spread + self.mean
+        values[:, self.columns] = np.where(np.isnan(part), np.nan, scores)
+        return values
+
+
+def adjust(draft: Draft, recipe: Recipe) -> None:
     """Fit all covariates to each feature at once, and subtract the part of the unwanted ones."""
-    if not options.adjust:
-        if options.protect:
+    if not recipe.adjust:
+        if recipe.protect:
             raise InputError("--protect keeps effects while others are removed. Add --adjust.")
         return
     samples = len(draft.values)
-    unwanted = {name: _covariate(draft, name, "--adjust") for name in options.adjust}
-    wanted = {name: _covariate(draft, name, "--protect") for name in options.protect}
+    unwanted = {name: _covariate(draft, name, "--adjust") for name in recipe.adjust}
+    wanted = {name: _covariate(draft, name, "--protect") for name in recipe.protect}
     removed, kept = basis(unwanted.values(), samples), basis(wanted.values(), samples)
     _refuse_confounding(unwanted, wanted, overlap(removed, kept), samples)
     if samples - removed.shape[1] - kept.shape[1] < MIN_SAMPLES:
@@ -32,35 +83,33 @@ def adjust(draft: Draft, options: Options) -> None:
             f"{listed([*unwanted, *wanted])} would use {removed.shape[1] + kept.shape[1]} degrees "
             f"of freedom, which leaves too few of {samples} samples. Adjust for fewer columns."
         )
-    _check_other_columns(draft, options, removed)
+    _check_other_columns(draft, recipe, removed)
     _untie(draft)
     model = np.hstack([removed, kept, np.full((samples, 1), samples**-0.5)])
-    explained = np.zeros(draft.values.shape[1], bool)
+    effects, before = np.empty((removed.shape[1], draft.values.shape[1])), variances(draft.values)
     for chunk in chunks(draft.values):
         part = draft.values[:, chunk].astype(np.float64)
-        level = np.nanmean(part, axis=0)
-        part -= level
-        before = np.nanvar(part, axis=0)
-        part -= removed @ _coefficients(model, part)[: removed.shape[1]]
-        explained[chunk] = np.nanvar(part, axis=0) < 1e-10 * before
-        draft.values[:, chunk] = part + level
+        effects[:, chunk] = _coefficients(model, part - np.nanmean(part, axis=0))[: len(effects)]
+    columns = [sheet_column(draft, name, "") for name in unwanted]
+    draft.apply(adjustment := Adjustment.of(columns, removed, effects))
+    explained = variances(draft.values) < 1e-10 * before
     draft.exclude(explained, "constant after adjustment")
     keeping = f", keeping those of {listed(wanted)}" if wanted else ""
     described = (
-        f"{name} ({'levels' if is_factor(sheet_column(draft, name, '')) else 'linear'})"
-        for name in unwanted
+        f"{each.name} ({'linear' if each.levels is None else 'levels'})"
+        for each in adjustment.covariates
     )
-    draft.notes.append(f"The effects of {listed(described)} were removed{keeping}.")
+    draft.note(f"The effects of {listed(described)} were removed{keeping}.")
 
 
 def _covariate(draft: Draft, name: str, option: str) -> Floats:
     column = sheet_column(draft, name, option)
     levels = column.nunique()
     if levels < 2:
-        raise InputError(f"{option} {name}: this column does not vary. Leave it out.")
-    if is_factor(column) and levels > min(0.9 * len(column), 1000):
+        raise InputError(f"{option} {name!r}: this column does not vary. Leave it out.")
+    if Kind.of(column) is Kind.LEVELS and levels > min(0.9 * len(column), 1000):
         raise InputError(
-            f"{option} {name}: this column has {levels} different labels for {len(column)} "
+            f"{option} {name!r}: this column has {levels} different labels for {len(column)} "
             "samples. Use one that holds numbers, or groups of samples."
         )
     if column.isna().any():
@@ -84,32 +133,32 @@ def _refuse_confounding(
     first, second = next(pairs, (listed(unwanted), listed(wanted)))
     raise InputError(
         f"{first} is confounded with {second}: removing the one would remove the other. "
-        f"Run without --adjust {first}, and read the modules knowing that the two cannot be told "
+        f"Run without --adjust {first!r}, and read the modules knowing that the two cannot be told "
         "apart."
     )
 
 
-def _check_other_columns(draft: Draft, options: Options, removed: Floats) -> None:
+def _check_other_columns(draft: Draft, recipe: Recipe, removed: Floats) -> None:
     """Catch an effect that would vanish although no option names it."""
     sheet = draft.dataset.sheet
     assert sheet is not None
-    for name in sheet.columns.difference([*options.adjust, *options.protect], sort=False):
+    for name in sheet.columns.difference([*recipe.adjust, *recipe.protect], sort=False):
         column = sheet_column(draft, name, "")
         if not 2 <= column.nunique() <= removed.shape[1] + 1:
             continue
         model = terms(column)
         if np.square(removed.T @ model).sum(axis=0).min() < _CONFOUNDED:
             continue
-        for other in options.adjust:
+        for other in recipe.adjust:
             if np.array_equal(
                 *(pd.factorize(c)[0] for c in (column, sheet_column(draft, other, "")))
             ):
                 raise InputError(
                     f"{other} is confounded with {name}: they group the samples alike, so removing "
-                    f"the one removes the other. Run without --adjust {other}, or if both are "
-                    f"unwanted, use --adjust {other},{name}."
+                    f"the one removes the other. Run without --adjust {other!r}, or adjust for "
+                    "both if both are unwanted."
                 )
-        draft.warnings.append(f"Adjusting for {listed(options.adjust)} also removes all of {name}.")
+        draft.warnings.append(f"Adjusting for {listed(recipe.adjust)} also removes all of {name}.")
 
 
 def _untie(draft: Draft) -> None:
@@ -117,17 +166,19 @@ def _untie(draft: Draft) -> None:
 
     Subtracting a batch's mean would sort the tied values by batch, alike in all such features.
     """
-    rng, count = stream(0, "ties"), 0
-    for chunk in chunks(draft.values):
-        floor = np.fmin.reduce(draft.values[:, chunk])
-        tied = (draft.values[:, chunk] == floor).sum(axis=0) > max(2, len(draft.values) / 4)
-        part = draft.values[:, chunk][:, tied].astype(np.float64)
-        shuffled = np.where(part == floor[tied], floor[tied] - 1 - rng.random(part.shape), part)
-        scores = normal_scores(shuffled) * np.nanstd(part, axis=0) + np.nanmean(part, axis=0)
-        draft.values[:, chunk][:, tied] = np.where(np.isnan(part), np.nan, scores)
-        count += tied.sum()
+    rng, values = stream(0, "ties"), draft.values
+    floor = np.fmin.reduce(values)
+    tied = (values == floor).sum(axis=0) > max(2, len(values) / 4)
+    part, count = values[:, tied].astype(np.float64), tied.sum()
+    moments = np.nanmean(part, axis=0), np.nanstd(part, axis=0)
+    untied = Untied(np.flatnonzero(tied), NormalScores.fit(part), *moments)
+    draws = [rng.random((len(values), tied[chunk].sum())) for chunk in chunks(values)]
+    part = np.where(part == floor[tied], floor[tied] - 1 - np.hstack(draws), part)
+    broken = replace(untied, columns=np.arange(count), scores=NormalScores.fit(part))
+    values[:, tied] = broken.apply(part, None)
+    draft.transforms.append(untied)
     if count:
-        draft.notes.append(
+        draft.note(
             f"{count} features with many equal values were turned into normal scores, with ties "
             "in random order, so that adjusting does not make them correlate."
         )

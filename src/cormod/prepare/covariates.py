@@ -1,7 +1,9 @@
 """Sample-sheet columns as terms of a linear model."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
+from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,9 @@ def sheet_column(draft: Draft, name: str, option: str) -> pd.Series:
     """The column that an option names, for the analysed samples."""
     sheet = draft.dataset.sheet
     if sheet is None:
-        raise InputError(f"{option} {name} names a column of a sample sheet. Add --samples SHEET.")
+        raise InputError(
+            f"{option} {name!r} names a column of a sample sheet. Give one with --samples."
+        )
     if name not in sheet.columns:
         names = [str(column) for column in sheet.columns]
         near = "".join(f" Did you mean {n!r}?" for n in get_close_matches(str(name), names, 1))
@@ -24,25 +28,66 @@ def sheet_column(draft: Draft, name: str, option: str) -> pd.Series:
             f"{option}: the sample sheet has no column {name!r}.{near} "
             f"Its columns are {listed(names, 30)}."
         )
-    return sheet[name].iloc[draft.sample_rows].replace([np.inf, -np.inf], np.nan)
+    return finite(sheet[name].iloc[draft.sample_rows])
 
 
-def is_factor(column: pd.Series) -> bool:
-    """Text, or a few whole numbers: batches 1 to 4 are not points on a line."""
-    if column.dtype.kind not in "iuf":
-        return True
-    levels = column.dropna().unique()
-    return len(levels) <= max(2, min(len(column) / 3, 24)) and bool((levels % 1 == 0).all())
+def finite(column: pd.Series) -> pd.Series:
+    return column.mask(column.isin([np.inf, -np.inf]))
+
+
+class Kind(Enum):
+    """What a column of the sheet holds."""
+
+    LEVELS = auto()
+    """Text, or two numbers."""
+    NUMBERED = auto()
+    """A few whole numbers, as of batches or doses: levels that also have an order."""
+    NUMBERS = auto()
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Kind":
+        levels = column.dropna().unique()
+        if column.dtype.kind not in "iuf" or len(levels) <= 2:
+            return cls.LEVELS
+        few = len(levels) <= min(len(column) / 3, 24) and (levels % 1 == 0).all()
+        return cls.NUMBERED if few else cls.NUMBERS
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """A column as terms of a model. Samples without a value form a level of their own."""
+
+    name: str
+    levels: pd.Index | None
+    """None if its effect is linear."""
+    mean: float = 0
+
+    @classmethod
+    def fit(cls, column: pd.Series) -> "Covariate":
+        # Batches 1 to 4 are not points on a line.
+        if Kind.of(column) is Kind.NUMBERS:
+            return cls(str(column.name), None, column.mean())
+        return cls(str(column.name), _labels(column).unique())
+
+    def encode(self, column: pd.Series) -> Floats:
+        if self.levels is None:
+            return np.column_stack([column.fillna(self.mean), column.isna()]).astype(float)
+        codes = self.levels.get_indexer(_labels(column))
+        if (codes < 0).any():
+            raise InputError(
+                f"The effect of {self.name} was learned without the level "
+                f"{listed(column[codes < 0].unique())}, so it cannot be removed from those samples."
+            )
+        return (codes[:, None] == np.arange(1, len(self.levels))).astype(float)
+
+
+def _labels(column: pd.Series) -> pd.Index:
+    return pd.Index(np.where(column.isna(), "", column.astype(object)), dtype=object)
 
 
 def terms(column: pd.Series) -> Floats:
-    """Centred model columns of unit length. Samples without a value form a level of their own."""
-    if is_factor(column):
-        codes = pd.factorize(column, use_na_sentinel=False)[0]
-        matrix = (codes[:, None] == np.arange(1, codes.max() + 1)).astype(float)
-    else:
-        numbers = column.astype(float)
-        matrix = np.column_stack([numbers.fillna(numbers.mean()), numbers.isna()]).astype(float)
+    """Centred model columns of unit length."""
+    matrix = Covariate.fit(column).encode(column)
     matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
     matrix -= matrix.mean(axis=0)
     return matrix / np.linalg.norm(matrix, axis=0)

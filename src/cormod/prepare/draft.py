@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from cormod.core.arrays import Bools, Floats, Ints
 from cormod.core.errors import InputError
+from cormod.core.record import Step
+from cormod.prepare.fitted import Keep, Transform
 from cormod.prepare.scores import chunks
 from cormod.tables.dataset import Dataset
 from cormod.tables.ids import listed
@@ -25,7 +27,8 @@ class Draft:
     sample_rows: Ints
     feature_rows: Ints
     reasons: NDArray[np.object_]
-    notes: list[str] = field(default_factory=list)
+    transforms: list[Transform]
+    steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @classmethod
@@ -41,7 +44,9 @@ class Draft:
             _gather(source.T, features, samples, values.T)
         else:
             _gather(source, samples, features, values)
-        draft = cls(dataset, values, samples, features, np.full(len(features), "", object))
+        draft = cls(
+            dataset, values, samples, features, np.full(len(features), "", object), [Keep(features)]
+        )
         draft._require_samples()
         return draft
 
@@ -53,6 +58,16 @@ class Draft:
     def kept(self) -> Bools:
         """The columns that no step has excluded."""
         return self.reasons[self.feature_rows] == ""
+
+    def apply(self, transform: Transform) -> None:
+        """Take a fitted step, and keep it for new samples."""
+        sheet = self.dataset.sheet
+        sheet = None if sheet is None else sheet.iloc[self.sample_rows]
+        self.values = transform.apply(self.values, sheet)
+        self.transforms.append(transform)
+
+    def note(self, text: str, advice: str = "") -> None:
+        self.steps.append(Step(text, advice=advice))
 
     def exclude(self, columns: Bools, reason: str) -> int:
         """Mark features as left out, unless they already are, and return how many that was."""
@@ -72,7 +87,7 @@ class Draft:
     def remove_excluded(self) -> None:
         if not (kept := self.kept).all():
             self.require_features()
-            self.values = self.values.compress(kept, axis=1)
+            self.apply(Keep(np.flatnonzero(kept)))
             self.feature_rows = self.feature_rows[kept]
 
     def remove_samples(self, rows: Bools, cause: str) -> None:

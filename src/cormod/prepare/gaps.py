@@ -1,14 +1,27 @@
 """Missing values: which features have too many, and how the rest are filled."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from cormod.core.arrays import Bools
+from cormod.core.arrays import Bools, Floats
 from cormod.core.executor import stream
 from cormod.prepare.draft import Draft
+from cormod.prepare.fitted import Sheet
 from cormod.prepare.scores import chunks, evenly
 from cormod.tables.limits import MIN_SAMPLES
 
 _TOLERATED_INFLATION = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    typical: Floats
+    """Each feature's median; its mean, if it had no gaps."""
+
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        np.copyto(values, self.typical, where=np.isnan(values))
+        return values
 
 
 def exclude_incomplete(draft: Draft) -> None:
@@ -31,7 +44,9 @@ def exclude_incomplete(draft: Draft) -> None:
 def impute(draft: Draft) -> Bools | None:
     """Fill each gap from its own feature alone, which adds no correlation; return the gaps."""
     values, missing = draft.values, np.isnan(draft.values)
+    typical = values.mean(axis=0)
     if not missing.any():
+        draft.transforms.append(Fill(typical))
         return None
     observed = len(values) - missing.sum(axis=0)
     shared = _shares_gaps(missing)
@@ -40,15 +55,17 @@ def impute(draft: Draft) -> Bools | None:
         ordered = np.sort(values[:, chunk], axis=0)
         rows, columns = np.nonzero(missing[:, chunk])
         count = observed[chunk][columns]
-        fill = (ordered[(count - 1) // 2, columns] + ordered[count // 2, columns]) / 2
+        middle = ordered[(count - 1) // 2, columns] + ordered[count // 2, columns]
+        typical[chunk][columns] = middle / 2
         drawn = shared[chunk][columns]
-        fill[drawn] = ordered[rng.integers(count[drawn]), columns[drawn]]
-        values[:, chunk][rows, columns] = fill
+        draws = ordered[rng.integers(count[drawn]), columns[drawn]]
+        values[:, chunk][rows[drawn], columns[drawn]] = draws
+    draft.apply(Fill(typical))
     how = "with each feature's median"
     if shared.any():
         how += f", or in {shared.sum()} features that share their gaps with draws from its values"
     overlap = np.sort(observed)[:2].sum() - len(values)
-    draft.notes.append(
+    draft.note(
         f"{missing.sum():,} missing values ({missing.mean():.1%}) were imputed {how}. "
         f"Every pair of features shares at least {overlap} observed samples."
     )

@@ -7,11 +7,13 @@ import numpy as np
 
 from cormod.core.arrays import Floats
 from cormod.core.errors import InputError
-from cormod.prepare.depth import common_depth, divide_by_depth, size_factors
+from cormod.core.record import Step
+from cormod.prepare.depth import Depth, Totals, common_depth, divide_by_depth, fit_depth
 from cormod.prepare.draft import Draft
 from cormod.prepare.recognize import Scale, recognize
+from cormod.prepare.rescale import CentreLogs, Log, Reads, WholeSamples
 from cormod.prepare.scores import evenly
-from cormod.prepare.vst import dispersion_trend, stabilize
+from cormod.prepare.vst import Stabilize, dispersion_trend
 
 _FEWEST_READS = 15
 
@@ -20,43 +22,42 @@ def normalize(draft: Draft, method: str) -> bool:
     """Normalise in place, and return whether that changed anything."""
     if method == "auto":
         scale, evidence = recognize(draft.values, draft.dataset.kind)
-        position = len(draft.notes)
+        position = len(draft.steps)
         done = _AUTOMATIC[scale](draft)
-        draft.notes.insert(position, f"The values were {done}, because {evidence}.")
+        draft.steps.insert(position, Step(f"The values were {done}, because {evidence}."))
         return scale is not Scale.READY
     if method in _NAMED:
         _require_abundances(draft, method)
-        draft.notes.append(f"The values were {_NAMED[method](draft)}, as --normalize asked.")
+        draft.note(f"The values were {_NAMED[method](draft)}, as --normalize asked.")
     return method in _NAMED
 
 
 def _vst(draft: Draft, thin: bool = False) -> str:
     with _per_sample(draft):
-        factors = size_factors(draft.values)
-        trend = dispersion_trend(draft.values, factors)
-        _correct_counts(draft, factors, thin)
-        stabilize(draft.values, *trend)
+        depth = fit_depth(draft.values)
+        trend = dispersion_trend(draft.values, depth.size_factors(draft.values))
+        _correct_counts(draft, depth, thin)
+        draft.apply(Stabilize(*trend))
     return "treated as counts, corrected for depth and variance-stabilised (vst)"
 
 
 def _log_cpm(draft: Draft) -> str:
     with _per_sample(draft):
-        totals = draft.values.sum(axis=1, dtype=np.float64)
-        _correct_counts(draft, totals / np.median(totals), thin=False)
-        draft.values *= 1e6 / np.median(totals)
-        _log2(draft.values, 1)
+        usual = float(np.median(draft.values.sum(axis=1, dtype=np.float64)))
+        _correct_counts(draft, Totals(np.zeros(draft.values.shape[1]), 1 / usual), thin=False)
+        draft.apply(Log(1, scale=1e6 / usual))
     return "turned into log2(counts per million + 1)"
 
 
 def _log(draft: Draft) -> str:
-    offset = _pseudocount(draft.values)
-    _log2(draft.values, offset)
+    draft.apply(log := _fit_log(draft.values))
+    offset = log.offset
     return f"put on a log scale, as log2(x + {offset:.3g})" if offset else "put on a log2 scale"
 
 
 def _scaled_log(draft: Draft) -> str:
     with _per_sample(draft):
-        draft.values /= size_factors(draft.values)[:, None]
+        draft.apply(fit_depth(draft.values))
     return "divided by each sample's size factor and " + _log(draft)
 
 
@@ -67,11 +68,9 @@ def _clr(draft: Draft) -> str:
                 f"{zeros:.0%} of the values are zero, and the plain CLR makes features with many "
                 "zeros correlate. --normalize auto avoids that."
             )
-        offset = _pseudocount(draft.values)
-        draft.values += offset
-        np.log(draft.values, out=draft.values)
-        draft.values -= draft.values.mean(axis=1, keepdims=True, dtype=np.float64)
-    return "turned into centred log-ratios (CLR)" + f" of x + {offset:.3g}" * bool(offset)
+        draft.apply(log := _fit_log(draft.values))
+        draft.apply(CentreLogs())
+    return "turned into centred log-ratios (CLR)" + f" of x + {log.offset:.3g}" * bool(log.offset)
 
 
 def _log_ratios(draft: Draft) -> str:
@@ -79,13 +78,12 @@ def _log_ratios(draft: Draft) -> str:
     if np.fmin.reduce(draft.values, axis=None) > 0:
         return _clr(draft)
     with _per_sample(draft):
-        counted = _restore_counts(draft.values)
-        factors = size_factors(draft.values)
-        if counted:
-            _correct_counts(draft, factors, thin=True)
+        if _restore_counts(draft):
+            _correct_counts(draft, fit_depth(draft.values), thin=True)
+            draft.apply(Log(1))
         else:
-            draft.values /= factors[:, None]
-        _log2(draft.values, 1 if counted else _pseudocount(draft.values))
+            draft.apply(fit_depth(draft.values))
+            draft.apply(_fit_log(draft.values))
     return "turned into log-ratios to each sample's size factor (a CLR that keeps zeros equal)"
 
 
@@ -124,53 +122,50 @@ def _require_abundances(draft: Draft, method: str) -> None:
 @contextmanager
 def _per_sample(draft: Draft) -> Iterator[None]:
     """Make samples comparable as wholes: drop the empty, and for the while fill the gaps."""
-    gaps = np.isnan(draft.values)
-    if gaps.any():
-        values = np.nan_to_num(draft.values, copy=False)
-        means = values.sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
-        expected = np.einsum("ij,j->i", ~gaps, means)
-        levels = values.sum(axis=1) / np.where(expected > 0, expected, 1)
-        rows, columns = np.nonzero(gaps)
-        values[rows, columns] = levels[rows] * means[columns]
+    observed, first = ~np.isnan(draft.values), len(draft.transforms)
+    means = draft.values.sum(axis=0, where=observed) / np.maximum(observed.sum(axis=0), 1)
+    gaps = WholeSamples(means).fill(draft.values)
     totals = draft.values.sum(axis=1, dtype=np.float64)
     failed = totals <= np.median(totals) / 50
     draft.remove_samples(failed, "having under 2% of the median sample's total")
     yield
     draft.values[gaps[~failed]] = np.nan
+    draft.transforms[first:] = [WholeSamples(means, tuple(draft.transforms[first:]))]
 
 
-def _correct_counts(draft: Draft, factors: Floats, thin: bool) -> None:
+def _correct_counts(draft: Draft, depth: Depth, thin: bool) -> None:
     """Divide by depth, and leave out the features whose counts are too low to correlate."""
     counts, samples = draft.values, len(draft.values)
-    positive = _some_positive(counts)
+    factors, positive = depth.size_factors(counts), _some_positive(counts)
     least = 10 if positive.size and np.median(positive) >= 50 else 1
     needed = int(max(3, min(samples / 10, np.sqrt(samples))))
     scarce = counts.sum(axis=0) < _FEWEST_READS
     thinned = np.count_nonzero(counts, axis=0) < 0.95 * samples
     thinned &= thin and common_depth(factors) < factors.max()
     divide_by_depth(counts, factors, thinned)
+    draft.transforms.append(depth)
     seen = np.count_nonzero(counts >= least if least > 1 else counts, axis=0)
     detected = f"fewer than {needed} samples with {f'{least} reads' if least > 1 else 'any'}"
     rule = f"under {_FEWEST_READS} reads in all, or {detected}"
     if low := draft.exclude(scarce | (seen < needed), f"low counts: {rule}"):
-        draft.notes.append(f"{low:,} features were left out for low counts: {rule}.")
+        draft.note(f"{low:,} features were left out for low counts: {rule}.")
     if count := np.sum(thinned & draft.kept):
         share = np.minimum(factors, common_depth(factors)).sum() / factors.sum()
-        draft.notes.append(
+        draft.note(
             f"{count:,} features with zeros were thinned to a common depth, keeping {share:.0%} of "
             "their reads, so that their zeros do not follow the depth."
         )
 
 
-def _restore_counts(values: Floats) -> bool:
+def _restore_counts(draft: Draft) -> bool:
     """Turn proportions back into reads if each sample's smallest value is plainly one read."""
-    positive = _some_positive(values)
+    values, positive = draft.values, _some_positive(draft.values)
     if np.mean(positive == positive.round()) > 0.9:
         return True
     smallest = values.min(axis=1, keepdims=True, where=values > 0, initial=np.inf)
     if np.median((values == smallest).sum(axis=1)) < 2:
         return False
-    values /= smallest
+    draft.apply(Reads())
     return True
 
 
@@ -179,15 +174,9 @@ def _some_positive(values: Floats) -> Floats:
     return part[part > 0] if (part > 0).any() else values[values > 0]
 
 
-def _pseudocount(values: Floats) -> float:
-    """Nothing without zeros; the usual 1 for values like counts; else a low observed value."""
-    if np.fmin.reduce(values, axis=None) > 0:
-        return 0
-    positive = _some_positive(values)
-    low, middle = np.quantile(positive, [0.05, 0.5])
-    return 1 if middle >= 1 and low < 100 else float(low)
-
-
-def _log2(values: Floats, offset: float) -> None:
-    values += offset
-    np.log2(values, out=values)
+def _fit_log(values: Floats) -> Log:
+    """No pseudocount without zeros; the usual 1 for values like counts; else a low value."""
+    if (least := np.fmin.reduce(values, axis=None)) > 0:
+        return Log(0, least=float(least) / 2)
+    low, middle = np.quantile(_some_positive(values), [0.05, 0.5])
+    return Log(1 if middle >= 1 and low < 100 else float(low))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cormod.core.arrays import Bools, Floats, Ints
+from cormod.core.record import Step
 from cormod.prepare.design import Design
+from cormod.prepare.fitted import Preparation
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,12 @@ class Prepared:
     design: Design
     checks: pd.DataFrame
     """Per analysed sample: sample, pc1, pc2, outlier_score, outlier, duplicate_of, block."""
-    notes: tuple[str, ...] = ()
-    """What was done to the data and why, in sentences."""
-    warnings: tuple[str, ...] = ()
+    preparation: Preparation
+    """The fitted steps, for new samples."""
+    steps: tuple[Step, ...]
+    """What was done to the data, and why."""
+    warnings: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(str, self.steps))

@@ -7,10 +7,10 @@ import pandas as pd
 
 from cormod.core.arrays import Floats, Ints
 from cormod.core.errors import InputError
-from cormod.core.options import Options
 from cormod.prepare.covariates import sheet_column
 from cormod.prepare.design import Design
 from cormod.prepare.draft import Draft
+from cormod.prepare.recipe import Recipe
 from cormod.prepare.scores import evenly
 from cormod.prepare.surrogates import block_means, intraclass_correlation
 from cormod.tables.ids import listed
@@ -25,11 +25,11 @@ _LARGEST_NAMED, _FEWEST_NAMED = 6, 6
 _ALIKE = 0.3
 
 
-def study_design(draft: Draft, profiles: Floats, options: Options) -> Design:
+def study_design(draft: Draft, profiles: Floats, recipe: Recipe) -> Design:
     """The design that the options declare or, failing that, the standardised profiles show."""
-    if options.group:
-        return Design(_declared_blocks(draft, options.group), options.time_series)
-    if options.time_series:
+    if recipe.group:
+        return Design(_declared_blocks(draft, recipe.group), recipe.time_series)
+    if recipe.time_series:
         return Design(np.arange(len(profiles)), time_series=True)
     blocks = _blocks_by_distance(profiles)
     if blocks is None:
@@ -38,9 +38,10 @@ def study_design(draft: Draft, profiles: Floats, options: Options) -> Design:
         _warn_of_autocorrelation(draft, profiles)
         return Design.independent(len(profiles))
     example = listed(draft.samples[blocks == np.argmax(np.bincount(blocks) > 1)])
-    draft.notes.append(
-        f"The {len(blocks)} samples look like replicates in {blocks.max() + 1} groups (one is "
-        f"{example}). Splits and tests keep each group together; --group names the true ones."
+    draft.note(
+        f"The {len(blocks)} samples look like replicates in {blocks.max() + 1} groups, which "
+        "splits and tests keep together.",
+        f"One is {example}; --group names the true ones.",
     )
     return Design(blocks, inferred=True)
 
@@ -54,11 +55,11 @@ def _declared_blocks(draft: Draft, name: str) -> Ints:
         )
     if (count := blocks.max() + 1) < _FEWEST_GROUPS:
         raise InputError(
-            f"--group {name} leaves {count} independent group(s), and correlations need at least "
+            f"--group {name!r} leaves {count} independent group(s), and correlations need at least "
             f"{_FEWEST_GROUPS}. Name the column that marks replicates or subjects, not "
             "conditions, or run without --group."
         )
-    draft.notes.append(f"Splits and tests keep each of the {count} groups of {name} together.")
+    draft.note(f"Splits and tests keep each of the {count} groups of {name} together.")
     return blocks
 
 

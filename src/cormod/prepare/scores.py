@@ -1,6 +1,7 @@
 """Per-feature rescalings: ranks, normal scores and unit length."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,6 +21,11 @@ def evenly(length: int, most: int) -> Ints:
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)
 
 
+def variances(values: Floats) -> Floats:
+    """Of each column's observed values."""
+    return np.concatenate([np.nanvar(values[:, c], axis=0, dtype=float) for c in chunks(values)])
+
+
 def ranks(values: Floats) -> Floats:
     """Each column's ranks from 1, ties averaged: float32, in column-major order."""
     ranked = np.empty(values.shape[::-1], np.float32)
@@ -29,17 +35,31 @@ def ranks(values: Floats) -> Floats:
     return ranked.T
 
 
-def normal_scores(values: Floats) -> Floats:
-    """The nonparanormal transform, Φ⁻¹(rank / (n + 1)): float32, in column-major order."""
-    from scipy.special import ndtri
+@dataclass(frozen=True, eq=False)
+class NormalScores:
+    """The nonparanormal transform, Φ⁻¹(rank / (n + 1)), by rank among the fitted values."""
 
-    # Ranks are whole or half numbers, so a small table holds every possible score.
-    steps = 2 * len(values) + 2
-    table = ndtri(np.arange(steps) / steps).astype(np.float32)
-    scores = ranks(values)
-    for chunk in chunks(scores):
-        scores.T[chunk] = table[(2 * scores.T[chunk]).astype(np.intp)]
-    return scores
+    ordered: Floats
+    """Features × samples."""
+
+    @classmethod
+    def fit(cls, values: Floats) -> "NormalScores":
+        return cls(np.sort(values.T, axis=1))
+
+    def apply(self, values: Floats, sheet: object = None) -> Floats:
+        from scipy.special import ndtri
+
+        # Ranks are whole or half numbers, so a small table holds every possible score.
+        steps = 2 * self.ordered.shape[1] + 2
+        table = ndtri(np.arange(steps) / steps).astype(np.float32)
+        scores = np.empty(values.shape, np.float32)
+        for known, column, out in zip(self.ordered, values.T, scores.T, strict=True):
+            out[:] = table[known.searchsorted(column) + known.searchsorted(column, "right") + 1]
+        return scores
+
+
+def normal_scores(values: Floats) -> Floats:
+    return NormalScores.fit(values).apply(values)
 
 
 def standardize(values: Floats) -> Floats:

@@ -2,38 +2,39 @@
 
 import numpy as np
 
-from cormod.core.options import Options
 from cormod.prepare.adjust import adjust
 from cormod.prepare.checks import check_samples, sample_profiles
 from cormod.prepare.draft import Draft
+from cormod.prepare.fitted import Preparation
 from cormod.prepare.gaps import exclude_incomplete, impute
 from cormod.prepare.normalize import normalize
 from cormod.prepare.prepared import Prepared
+from cormod.prepare.recipe import Recipe
 from cormod.prepare.replicates import study_design
-from cormod.prepare.scores import chunks, normal_scores
+from cormod.prepare.scores import NormalScores, variances
 from cormod.tables.dataset import Dataset
 
 
-def prepare(dataset: Dataset, options: Options) -> Prepared:
+def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
     """Sort, filter, normalise and adjust a table, and check its samples."""
-    draft = Draft.sorted_from(dataset, keep_sample_order=options.time_series)
+    draft = Draft.sorted_from(dataset, keep_sample_order=recipe.time_series)
     exclude_incomplete(draft)
     _exclude_constant(draft)  # Before a sample's size factor can make them vary.
-    if normalize(draft, options.normalize):
+    if normalize(draft, recipe.normalize):
         _exclude_constant(draft)
     draft.remove_excluded()
-    adjust(draft, options)
-    if options.top:
-        _keep_most_variable(draft, options.top)
+    adjust(draft, recipe)
+    if recipe.top:
+        _keep_most_variable(draft, recipe.top)
     draft.remove_excluded()
     if constant := sum(reason.startswith("constant") for reason in draft.reasons):
-        draft.notes.append(f"{constant:,} constant or nearly constant features were left out.")
+        draft.note(f"{constant:,} constant or nearly constant features were left out.")
     missing = impute(draft)
-    if options.normalize == "npn":  # Last, because it makes all variances equal.
-        draft.values = np.ascontiguousarray(normal_scores(draft.values))
-        draft.notes.append("The values were turned into normal scores, as --normalize asked.")
+    if recipe.normalize == "npn":  # Last, because it makes all variances equal.
+        draft.apply(NormalScores.fit(draft.values))
+        draft.note("The values were turned into normal scores, as --normalize asked.")
     profiles = sample_profiles(draft.values)
-    design = study_design(draft, profiles, options)
+    design = study_design(draft, profiles, recipe)
     checks = check_samples(draft, profiles, design)
     return Prepared(
         draft.values,
@@ -43,7 +44,8 @@ def prepare(dataset: Dataset, options: Options) -> Prepared:
         draft.reasons.tolist(),
         design,
         checks,
-        tuple(draft.notes),
+        Preparation(tuple(draft.transforms)),
+        tuple(draft.steps),
         tuple(draft.warnings),
     )
 
@@ -61,11 +63,7 @@ def _exclude_constant(draft: Draft) -> None:
 
 
 def _keep_most_variable(draft: Draft, count: int) -> None:
-    values = draft.values
-    variances = np.concatenate(
-        [np.nanvar(values[:, chunk], axis=0, dtype=np.float64) for chunk in chunks(values)]
-    )
-    beyond = np.ones(len(variances), bool)
-    beyond[np.argsort(-variances * draft.kept, kind="stable")[:count]] = False
+    beyond = np.ones(draft.values.shape[1], bool)
+    beyond[np.argsort(-variances(draft.values) * draft.kept, kind="stable")[:count]] = False
     if left := draft.exclude(beyond, f"not among the {count} most variable"):
-        draft.notes.append(f"Kept the {count:,} most variable features; {left:,} were left out.")
+        draft.note(f"Kept the {count:,} most variable features; {left:,} were left out.")

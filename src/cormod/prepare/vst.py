@@ -1,8 +1,11 @@
 """The variance-stabilising transformation of Anders and Huber (2010), as DESeq2 fits it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cormod.core.arrays import Floats
+from cormod.prepare.fitted import Sheet
 from cormod.prepare.scores import chunks, evenly
 
 _LEAST_DISPERSION = 1e-4
@@ -21,11 +24,18 @@ def dispersion_trend(counts: Floats, factors: Floats) -> tuple[float, float]:
     return _fit_trend(means, _dispersions(part, np.outer(factors[rows], means)))
 
 
-def stabilize(normalized: Floats, a0: float, a1: float) -> None:
-    """Transform depth-corrected counts in place; large ones approach their log2."""
-    for chunk in chunks(normalized):
-        y = a0 * normalized[:, chunk]
-        normalized[:, chunk] = np.log2((1 + a1 + 2 * y + 2 * np.sqrt(y * (1 + a1 + y))) / (4 * a0))
+@dataclass(frozen=True)
+class Stabilize:
+    """Transforms depth-corrected counts with this dispersion trend; large ones approach log2."""
+
+    a0: float
+    a1: float
+
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        for chunk in chunks(values):
+            y, b = self.a0 * values[:, chunk].clip(0), 1 + self.a1
+            values[:, chunk] = np.log2((b + 2 * y + 2 * np.sqrt(y * (b + y))) / (4 * self.a0))
+        return values
 
 
 def _dispersions(counts: Floats, expected: Floats) -> Floats:

@@ -9,10 +9,10 @@ import pandas as pd
 from cormod.analysis.edges import backbone
 from cormod.analysis.eigengenes import by_membership, members
 from cormod.core.arrays import Floats, Ints
-from cormod.describe import FDR
+from cormod.prepare.covariates import Kind, finite
 from cormod.report.layout import bubbles, ring_order
-from cormod.report.methods import NETWORKS, is_refined
-from cormod.result import Result
+from cormod.results.data import ResultData
+from cormod.results.describe import FDR
 
 # The first are Okabe and Ito's colours, which people with colour blindness can tell apart.
 PALETTE = (
@@ -27,7 +27,7 @@ MAP_LINK = 0.7
 class Figures:
     """What the plots of one result share. Modules are counted from 1, as in the tables."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultData) -> None:
         self.result = result
         self.labels = result.modules["module"].to_numpy()
         self.membership = result.modules["membership"].to_numpy()
@@ -39,23 +39,12 @@ class Figures:
         self.profile_rows = result.profiles.index.get_indexer(result.modules["feature"])
         self._profile_columns = result.profiles.columns.get_indexer(self.samples)
 
-    @cached_property
-    def views(self) -> pd.DataFrame:
-        """The candidates with which the default method chose a view, before any threshold."""
-        table = self.result.selection
-        if not is_refined(self.result) or self.result.summary["options"]["grid"]:
-            return table.iloc[:0]
-        # They come first, one for each view, and share a density.
-        alike = np.isclose(table["density"], table["density"].iloc[0], rtol=0.2)
-        return table[(alike & ~table["view"].duplicated() & ~table["chosen"]).cummin()]
-
     def selection(self) -> list[dict[str, Any]]:
         """A panel for each column that has a null, then one for the score."""
-        table, options = self.result.selection, self.result.summary["options"]
-        table = table.drop(index=self.views.index)
+        table = self.result.selection
         names = table["view"].unique()
         by_density = len(names) > 1 and bool((table["density"] > 0).all())
-        x, label = table["value"], NETWORKS[options["network"]][1]
+        x, label = table["value"], self.result.summary["parameter"]
         if by_density:
             x = table["density"] * (self.result.summary["n_analysed"] - 1)
             label = "edges per feature"
@@ -118,13 +107,9 @@ class Figures:
 
     def trait_values(self, name: str) -> dict[str, Any]:
         """A trait as numbers; if it has levels, the numbers are positions among them."""
-        trait = self.result.trait(name)
-        test = self.traits["test"][self.traits["trait"].index(name)]
-        if test.startswith("correlation"):
-            return {
-                "values": trait.replace([np.inf, -np.inf], np.nan).to_numpy(float),
-                "levels": [],
-            }
+        trait = finite(self.result.trait(name))
+        if Kind.of(trait) is not Kind.LEVELS and name != self.result.summary["options"]["group"]:
+            return {"values": trait.to_numpy(float), "levels": []}
         codes, levels = pd.factorize(trait, sort=True)
         names = levels.map("{:g}".format) if levels.dtype.kind == "f" else levels.astype(str)
         return {"values": np.where(codes < 0, np.nan, codes), "levels": list(names)}

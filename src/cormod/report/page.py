@@ -5,11 +5,11 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader
 
-from cormod.describe import counted
+from cormod.core.record import counted
 from cormod.report import figures
-from cormod.report.methods import conditioning, is_refined, methods
+from cormod.report.methods import methods
 from cormod.report.payload import payload
-from cormod.result import Result
+from cormod.results.data import ResultData
 
 _SCRIPTS = ("draw.js", "overview.js", "module.js", "browse.js")
 
@@ -24,7 +24,7 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
-def page(result: Result) -> str:
+def page(result: ResultData) -> str:
     """The words are HTML; a script in the page draws the plots from the data beside it."""
     paragraph, references = methods(result)
     headline, *findings = result.findings()
@@ -34,9 +34,7 @@ def page(result: Result) -> str:
         .get_template("report.html")
         .render(
             summary=summary,
-            steps=[*summary["preparation"], *conditioning(result), *summary["notes"]],
-            refined=is_refined(result),
-            views=drawn.views.to_dict("records"),
+            steps=[*summary["preparation"], *summary["notes"]],
             headline=headline,
             findings=findings,
             samples=counted(len(result.eigengenes), "sample"),
@@ -51,7 +49,7 @@ def page(result: Result) -> str:
     )
 
 
-def notebook(result: Result) -> str:
+def notebook(result: ResultData) -> str:
     """The findings and the largest modules, without scripts."""
     table = result.module_summary.to_html(index=False, max_rows=10, float_format="{:.3g}".format)
     return (

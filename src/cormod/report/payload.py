@@ -8,10 +8,10 @@ import pandas as pd
 
 from cormod.analysis.naming import descriptions
 from cormod.core.arrays import Floats, Ints
-from cormod.folder import plain
 from cormod.prepare.scores import evenly
 from cormod.report import figures as drawn
 from cormod.report.figures import Figures
+from cormod.results.text import plain
 
 MAX_BYTES = 8_000_000
 _LONGEST_TEXT = 120

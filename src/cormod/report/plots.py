@@ -10,10 +10,10 @@ from matplotlib.patches import Circle
 
 from cormod.analysis.traits import effect_symbol
 from cormod.core.errors import InputError
-from cormod.describe import FDR
-from cormod.preservation import STRONG, WEAK, Preservation
 from cormod.report.figures import GREY, NEGATIVE, PALETTE, POSITIVE, Figures
-from cormod.result import Result
+from cormod.results.data import ResultData
+from cormod.results.describe import FDR
+from cormod.results.preservation import STRONG, WEAK, Preservation
 
 __all__ = [
     "eigengene_trait",
@@ -53,12 +53,9 @@ def _signed(values: Any) -> Any:
     return np.where(np.asarray(values) < 0, NEGATIVE, POSITIVE).tolist()
 
 
-def _module_figures(result: Result, module: int) -> Figures | None:
-    """None for a result without modules, whose plots say so; a wrong number is refused."""
-    if result.summary["n_modules"] == 0:
-        return None
-    result.members(module)
-    return Figures(result)
+def _number(result: ResultData, module: int | str) -> int:
+    """0 for a result without modules, whose plots say so; a wrong module is refused."""
+    return result.summary["n_modules"] and result.number(module)
 
 
 def _untested(ax: Axes, figures: Figures) -> Axes:
@@ -69,15 +66,32 @@ def _trait_name(figures: Figures, module: int, trait: str | None) -> str | None:
     """The trait asked for, or else the one that a module tracks best; None if none was tested."""
     if not figures.traits:
         return None
-    figures.result.members(module)
     tested = figures.traits["trait"]
     if trait is not None and trait not in tested:
         raise InputError(f"{trait!r} is not among the tested traits: {', '.join(tested)}.")
     return tested[figures.traits["p"][module - 1].argmin()] if trait is None else trait
 
 
-def selection(result: Result, ax: Axes | None = None, *, score: bool = False) -> Axes:
-    """The selector's curve against its null (dashed); with `score`, or no null, its score."""
+def selection(result: ResultData, ax: Axes | None = None, *, score: bool = False) -> Axes:
+    """The selector's curve against its null (dashed); with `score`, or no null, its score.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+    score : bool, default False
+        Show the score, even where there is a null.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.selection(result)
+    """
     ax, panel = _axes(ax), Figures(result).selection()[-1 if score else 0]
     for curve, colour in zip(panel["curves"], cycle(PALETTE)):
         x, y = curve["x"], curve["y"]
@@ -97,8 +111,24 @@ def selection(result: Result, ax: Axes | None = None, *, score: bool = False) ->
     return ax
 
 
-def samples(result: Result, ax: Axes | None = None) -> Axes:
-    """The samples on their first two principal components, with outliers and duplicates named."""
+def samples(result: ResultData, ax: Axes | None = None) -> Axes:
+    """The samples on their first two principal components, with outliers and duplicates named.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.samples(result)
+    """
     ax, checks = _axes(ax), result.sample_checks
     flagged = checks["outlier"] | (checks["duplicate_of"] != "")
     ax.scatter(checks["pc1"], checks["pc2"], 18, np.where(flagged, POSITIVE, PALETTE[0]).tolist())
@@ -109,10 +139,28 @@ def samples(result: Result, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def module_map(result: Result, ax: Axes | None = None, *, trait: str | None = None) -> Axes:
-    """Modules as discs, close where their eigengenes agree; coloured by a trait, if named."""
-    ax, figures = _axes(ax, 9, 5.5), _module_figures(result, 1)
-    if figures is None:
+def module_map(result: ResultData, ax: Axes | None = None, *, trait: str | None = None) -> Axes:
+    """Modules as discs, close where their eigengenes agree; coloured by a trait, if named.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+    trait : str, optional
+        A tested column of the sample sheet.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.module_map(result)
+    """
+    ax, figures = _axes(ax, 9, 5.5), Figures(result)
+    if not figures.hubs:
         return _nothing(ax, "No modules")
     discs = figures.module_map()
     x, y, radius = discs["x"], discs["y"], discs["radius"]
@@ -138,8 +186,24 @@ def module_map(result: Result, ax: Axes | None = None, *, trait: str | None = No
     return ax
 
 
-def traits(result: Result, ax: Axes | None = None) -> Axes:
-    """The module-trait heat map, of the clearest modules; dots mark an FDR of at most 5%."""
+def traits(result: ResultData, ax: Axes | None = None) -> Axes:
+    """The module-trait heat map, of the clearest modules; dots mark an FDR of at most 5%.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.traits(result)
+    """
     ax, figures = _axes(ax, 9, 6.5), Figures(result)
     if not figures.traits:
         return _untested(ax, figures)
@@ -157,10 +221,28 @@ def traits(result: Result, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def profile(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
-    """A module's eigengene and hubs over the samples, which are in order of the eigengene."""
-    ax, figures = _axes(ax, 8, 3.5), _module_figures(result, module)
-    if figures is None:
+def profile(result: ResultData, module: int | str = 1, ax: Axes | None = None) -> Axes:
+    """A module's eigengene and hubs over the samples, which are in order of the eigengene.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    module : int or str, default 1
+        Such as 46 or "M46".
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.profile(result, "M2")
+    """
+    ax, figures = _axes(ax, 8, 3.5), Figures(result)
+    if not (module := _number(result, module)):
         return _nothing(ax, "No modules")
     eigengene = figures.eigengenes[:, module - 1]
     in_time = result.summary["options"]["time_series"]
@@ -176,10 +258,28 @@ def profile(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def network(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
-    """A module's hubs, each with its three strongest edges to the others; blue is negative."""
-    ax, figures = _axes(ax, 5.5, 5.5), _module_figures(result, module)
-    if figures is None:
+def network(result: ResultData, module: int | str = 1, ax: Axes | None = None) -> Axes:
+    """A module's hubs, each with its three strongest edges to the others; blue is negative.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    module : int or str, default 1
+        Such as 46 or "M46".
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.network(result, "M2")
+    """
+    ax, figures = _axes(ax, 5.5, 5.5), Figures(result)
+    if not (module := _number(result, module)):
         return _nothing(ax, "No modules")
     edges = figures.network(module)
     rows = figures.hubs[module - 1][: len(edges["ring"])]
@@ -203,10 +303,31 @@ def network(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
 
 
 def eigengene_trait(
-    result: Result, module: int = 1, trait: str | None = None, ax: Axes | None = None
+    result: ResultData, module: int | str = 1, trait: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """A module's eigengene against a trait: by default, the one that it tracks best."""
+    """A module's eigengene against a trait: by default, the one that it tracks best.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    module : int or str, default 1
+        Such as 46 or "M46".
+    trait : str, optional
+        A tested column of the sample sheet.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.eigengene_trait(result, "M2", "weight")
+    """
     ax, figures = _axes(ax), Figures(result)
+    module = _number(result, module)
     if (name := _trait_name(figures, module, trait)) is None:
         return _untested(ax, figures)
     x, levels = figures.trait_values(name).values()
@@ -219,10 +340,31 @@ def eigengene_trait(
 
 
 def membership_trait(
-    result: Result, module: int = 1, trait: str | None = None, ax: Axes | None = None
+    result: ResultData, module: int | str = 1, trait: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Each member's membership against the strength of its own association with a trait."""
+    """Each member's membership against the strength of its own association with a trait.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    module : int or str, default 1
+        Such as 46 or "M46".
+    trait : str, optional
+        A tested column of the sample sheet.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.membership_trait(result, "M2", "weight")
+    """
     ax, figures = _axes(ax), Figures(result)
+    module = _number(result, module)
     if (name := _trait_name(figures, module, trait)) is None:
         return _untested(ax, figures)
     rows = figures.hubs[module - 1]
@@ -233,10 +375,28 @@ def membership_trait(
     return ax
 
 
-def enrichment(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
-    """A module's most enriched gene sets; the line marks an FDR of 5%."""
+def enrichment(result: ResultData, module: int | str = 1, ax: Axes | None = None) -> Axes:
+    """A module's most enriched gene sets; the line marks an FDR of 5%.
+
+    Parameters
+    ----------
+    result : Result
+        What `find_modules` or `load` returned.
+    module : int or str, default 1
+        Such as 46 or "M46".
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.enrichment(result, "M2")
+    """
     ax, table = _axes(ax), result.enrichment
-    if _module_figures(result, module) is None or table is None:
+    if not (module := _number(result, module)) or table is None:
         return _nothing(ax, "No gene sets" if table is None else "No modules")
     best = table[table["module"] == module].drop_duplicates("set").head(10)
     names = best["set"].where(best["sign"] == "both", best["set"] + " (" + best["sign"] + ")")
@@ -249,7 +409,23 @@ def enrichment(result: Result, module: int = 1, ax: Axes | None = None) -> Axes:
 
 
 def preservation(preserved: Preservation, ax: Axes | None = None) -> Axes:
-    """Zsummary against module size, with the customary lines at 2 and 10."""
+    """Zsummary against module size, with the customary lines at 2 and 10.
+
+    Parameters
+    ----------
+    preserved : Preservation
+        What `preserve` returned.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = cormod.plots.preservation(cormod.preserve(result, table, replicates=10))
+    """
     ax, table = _axes(ax), preserved.table.dropna(subset="z_summary")
     ax.scatter(table["shared"], table["z_summary"], 18, PALETTE[0])
     for module, x, y in table[["module", "shared", "z_summary"]].head(10).itertuples(index=False):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cormod.core.arrays import Bools, Floats, Ints
+from cormod.core.caller import answering, flag
 from cormod.core.errors import InputError
 from cormod.core.executor import stream
-from cormod.core.options import flag
 from cormod.simulate import graphs
 
 _GRAPH = {"samples": 200, "features": 500, "drop_edges": 0.0}
@@ -40,14 +40,60 @@ class Simulation:
     """`source` and `target` of each true edge."""
 
 
-def generate(model: str, *, seed: int = 0, **parameters: Any) -> Simulation:
-    """Draw a table from one of `MODELS`, whose parameters the keywords replace.
+def generate(
+    model: str,
+    *,
+    samples: int | None = None,
+    features: int | None = None,
+    modules: int | None = None,
+    correlation: float | None = None,
+    probability: float | None = None,
+    drop_edges: float | None = None,
+    seed: int = 0,
+) -> Simulation:
+    """Draw a table with a known truth.
 
     `blocks` is the cross-validation paper's model: equal correlation within modules, none between.
     The others are Gap-com's graphical models, whose edges are non-zero partial correlations.
+
+    Parameters
+    ----------
+    model : {"blocks", "cluster", "hub", "scale-free", "random"}
+        Parameters that are not given are as in the model's paper; see `MODELS`.
+    samples, features : int, optional
+        The size of the table.
+    modules : int, optional
+        For `blocks`, `cluster` and `hub`: the number of modules.
+    correlation : float, optional
+        For `blocks`: the correlation within a module.
+    probability : float, optional
+        For `cluster` and `random`: the chance of an edge.
+    drop_edges : float, optional
+        For all but `blocks`: the share of edges to remove, which leaves orphans.
+    seed : int, default 0
+        The random seed.
+
+    Returns
+    -------
+    Simulation
+        The table, with its true modules and edges.
+
+    Examples
+    --------
+    >>> cormod.simulate.generate("hub", samples=50, features=100).table.shape
+    (50, 100)
     """
-    given = _settings(model, parameters)
-    _check_range("seed", seed, Integral, 0, np.inf)
+    parameters = {
+        "samples": samples,
+        "features": features,
+        "modules": modules,
+        "correlation": correlation,
+        "probability": probability,
+        "drop_edges": drop_edges,
+    }
+    with answering(dict.fromkeys([*parameters, "seed"], ())):
+        given = _settings(model, parameters)
+        _check_range("seed", seed, Integral, 0, np.inf)
     rng, size = stream(seed, "simulate", model), given["features"]
     module = np.zeros(size, np.int64)
     if "modules" in given:
@@ -65,11 +111,11 @@ def generate(model: str, *, seed: int = 0, **parameters: Any) -> Simulation:
     else:
         linked = graphs.thinned(linked, given["drop_edges"], rng)
         values = _graphical(linked, given["samples"], rng)
-    features, (source, target) = _ids("feature", size), np.nonzero(linked)
+    ids, (source, target) = _ids("feature", size), np.nonzero(linked)
     return Simulation(
-        pd.DataFrame(values, _ids("sample", len(values)), features),
-        pd.Series(module, features, name="module"),
-        pd.DataFrame({"source": features[source], "target": features[target]}),
+        pd.DataFrame(values, _ids("sample", len(values)), ids),
+        pd.Series(module, ids, name="module"),
+        pd.DataFrame({"source": ids[source], "target": ids[target]}),
     )
 
 
@@ -92,6 +138,7 @@ def _ids(name: str, count: int) -> pd.Index:
 
 
 def _settings(model: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    parameters = {name: value for name, value in parameters.items() if value is not None}
     if model not in MODELS:
         raise InputError(f"There is no model {model!r}; choose one of {', '.join(MODELS)}.")
     for name in sorted(parameters.keys() - MODELS[model].keys()):

@@ -2,6 +2,6 @@
 
 from cormod.tables.dataset import Dataset
 from cormod.tables.groups import read_gene_sets, read_labels
-from cormod.tables.read import as_dataset, read_table
+from cormod.tables.read import as_dataset
 
-__all__ = ["Dataset", "as_dataset", "read_gene_sets", "read_labels", "read_table"]
+__all__ = ["Dataset", "as_dataset", "read_gene_sets", "read_labels"]

@@ -10,7 +10,15 @@ from cormod.tables import vocabulary
 from cormod.tables.cells import Cells, span
 from cormod.tables.columns import split_columns
 from cormod.tables.dataset import Dataset
-from cormod.tables.ids import distinct, find_id_column, listed, matching, typical, warn_of_mangling
+from cormod.tables.ids import (
+    distinct,
+    find_id_column,
+    listed,
+    matching,
+    repeats,
+    typical,
+    warn_of_mangling,
+)
 from cormod.tables.orientation import OTHER, orient, undecided
 from cormod.tables.sheets import Sheet
 from cormod.tables.traits import typed
@@ -62,6 +70,7 @@ def assemble(cells: Cells, features: str | None, sheet: Sheet | None) -> Dataset
         notes=tuple(notes),
         warnings=tuple(warnings),
         kind=cells.kind or (_kind(cells) if features == "rows" else ""),
+        repeated=(*repeats(feature_ids), *repeats(sample_ids)),
     )
 
 

@@ -27,6 +27,8 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     kind: str = ""
     """What the format says the values are: "counts", "composition", "intensities", or nothing."""
+    repeated: tuple[str, ...] = ()
+    """The ids that stood for several features, or several samples, in the input."""
 
     def to_frame(self) -> pd.DataFrame:
         """The values as a samples × features frame."""

@@ -8,7 +8,6 @@ from typing import Any
 import pyarrow as pa
 
 from cormod.core.errors import InputError
-from cormod.core.options import Options
 from cormod.tables import geo
 from cormod.tables.cells import Cells
 from cormod.tables.delimited import cells_of_rows, cells_of_text
@@ -29,13 +28,18 @@ _UNREAD = {
 }
 
 
-def read_cells(path: Any, packed: Bytes, options: Options) -> Cells:
-    """Read a file in whichever format its first bytes show."""
+def read_cells(
+    path: Any, packed: Bytes, sheet: str | None, threads: int | None, with_sheet: bool
+) -> Cells:
+    """Read a file in whichever format its first bytes show.
+
+    `with_sheet` is whether to take the sample annotations that a GEO series holds.
+    """
     name = Path(path).name
     data = unpack(packed, name)
     if is_workbook(data):
-        return _worksheet(data, name, options.sheet)
-    if options.sheet is not None:
+        return _worksheet(data, name, sheet)
+    if sheet is not None:
         raise InputError(f"--sheet names a worksheet, but {name} is no workbook. Leave it out.")
     if data[:4] == b"PAR1":
         return cells_of_frame(read_parquet(data, name), name)
@@ -45,12 +49,10 @@ def read_cells(path: Any, packed: Bytes, options: Options) -> Cells:
         if re.match(signature, data[:100]):
             raise InputError(f"{name} is {what}.")
     check_text_size(name, len(data))
-    data, threads = to_utf8(data, name), options.threads
+    data = to_utf8(data, name)
     start = bytes(data[:1000]).lstrip(b'" \r\n')
     if start.startswith((b"!Series_", b"!Sample_", geo.BEGIN)) and data.find(geo.BEGIN) >= 0:
-        return geo.read_series_matrix(
-            data, name, threads=threads, with_sheet=options.samples is None
-        )
+        return geo.read_series_matrix(data, name, threads=threads, with_sheet=with_sheet)
     cells = cells_of_text(delimit(data, name, numeric=True), threads=threads)
     if gct := re.match(rb"#1\.[23]\W+(\d+)\W(\d+)(?:[\t ,;](\d+)[\t ,;](\d+))?", start):
         _describe_gct(cells, *(int(count) for count in gct.groups() if count))

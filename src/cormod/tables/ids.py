@@ -1,6 +1,7 @@
 """The ids of samples and features."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -17,24 +18,28 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
 
 
+def repeats(ids: Iterable[str]) -> list[str]:
+    """The ids that occur more than once."""
+    return [name for name, count in Counter(ids).items() if count > 1]
+
+
 def distinct(ids: Sequence[str], what: str, warnings: list[str]) -> pd.Index:
     """Ids in which a repeat of `x` is `x.1`, as in R, and an empty one is `unnamed`."""
     index = pd.Index(ids, dtype=object).rename(None)
     if not index.is_unique or "" in index:
         names = [name or "unnamed" for name in index]
         taken, copies = set(names), dict.fromkeys(names, 0)
-        repeats = np.flatnonzero(pd.Index(names).duplicated())
-        repeated = dict.fromkeys(names[i] for i in repeats)
-        for i in repeats:
+        later, repeated = np.flatnonzero(pd.Index(names).duplicated()), repeats(names)
+        for i in later:
             name = names[i]
             while names[i] in taken:
                 copies[name] += 1
                 names[i] = f"{name}.{copies[name]}"
             taken.add(names[i])
-        if len(repeats):
+        if repeated:
             warnings.append(
                 f"Duplicate {what} ids: {listed(repeated)}. All are kept, and the repeats have "
-                f"distinct ids ({listed((names[i] for i in repeats), 3)})."
+                f"distinct ids ({listed((names[i] for i in later), 3)})."
             )
         if "" in index:
             warnings.append(f"{(index == '').sum():,} {what}(s) have no id, and are 'unnamed'.")

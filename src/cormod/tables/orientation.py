@@ -73,7 +73,7 @@ def undecided(cells: Cells, ids: pd.Index, columns: list[str], sheet: Sheet | No
     why = f" ({found['rows']}, but {found['columns']})" if len(found) == 2 else ""
     sides = {"rows": ids, "columns": columns}
     readings = (
-        f"\n  --features {side:7} for {len(sides[side]):,} features ({listed(sides[side], 3)}) "
+        f"\n  --features {side} for {len(sides[side]):,} features ({listed(sides[side], 3)}) "
         f"and {len(sides[other]):,} samples ({listed(sides[other], 3)})"
         for side, other in OTHER.items()
     )

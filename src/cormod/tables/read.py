@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from cormod.core.errors import InputError
-from cormod.core.options import Options
 from cormod.tables.assemble import add_sheet, assemble
 from cormod.tables.dataset import Dataset
 from cormod.tables.formats import read_cells
@@ -21,39 +20,33 @@ from cormod.tables.sheets import Sheet
 from cormod.tables.source import load
 
 
-def read_table(
-    path: str | os.PathLike[str],
+def as_dataset(
+    data: Any,
     *,
     features: str | None = None,
     sheet: str | None = None,
-    samples: str | os.PathLike[str] | pd.DataFrame | None = None,
+    samples: Any = None,
+    threads: int | None = None,
 ) -> Dataset:
-    """Read a table of samples and features, as `cormod run` does.
-
-    `features` is "rows" or "columns", for a file that does not show which. `sheet` names the
-    worksheet of a workbook. `samples` is a sample sheet, which is joined by id.
-    """
-    return as_dataset(path, Options(features=features, sheet=sheet, samples=samples))
-
-
-def as_dataset(data: Any, options: Options) -> Dataset:
     """The dataset in a path, a frame, an array, a sparse matrix, AnnData or a dataset."""
-    sheet = None if options.samples is None else Sheet(options.samples)
+    traits = None if samples is None else Sheet(samples)
+    if sheet is not None and not isinstance(data, str | os.PathLike):
+        raise InputError("--sheet names a worksheet, but this table is no file. Leave it out.")
     if isinstance(data, Dataset):
-        name, dataset = "The dataset", data if sheet is None else _with_sheet(data, sheet)
+        name, dataset = "The dataset", data if traits is None else _with_sheet(data, traits)
     elif isinstance(data, str | os.PathLike):
         packed = load(data)
         digest = sha256()
         # Alongside the parsing; as a daemon, so that a refusal does not wait for it.
         hashing = Thread(target=digest.update, args=(packed,), daemon=True)
         hashing.start()
-        cells = read_cells(data, packed, options)
-        name, dataset = cells.name, assemble(cells, options.features, sheet)
+        cells = read_cells(data, packed, sheet, threads, with_sheet=traits is None)
+        name, dataset = cells.name, assemble(cells, features, traits)
         hashing.join()
         dataset = replace(dataset, sha256=digest.hexdigest())
     else:
         cells = replace(cells_of_object(data), in_memory=True)
-        name, dataset = cells.name, assemble(cells, options.features, sheet)
+        name, dataset = cells.name, assemble(cells, features, traits)
         shared = dataset.values.view()
         shared.flags.writeable = False  # These may be the caller's own values.
         dataset = replace(dataset, values=shared)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from threading import Lock
 from typing import NamedTuple
 
 from cormod.core.errors import InputError
@@ -16,8 +17,7 @@ from cormod.tables.source import Bytes
 _SEPARATORS = "\t;,| "
 _LINE = re.compile(rb"[^\r\n]+(?:\r*\n|\r)?|\r*\n|\r")
 _HEAD_ROWS, _HEAD_ROWS_IF_WIDE, _HEAD_CELLS = 100, 6, 5000
-
-csv.field_size_limit(2**31 - 1)  # featureCounts lists every exon of a gene in one cell.
+_lifting = Lock()
 
 
 class Row(NamedTuple):
@@ -53,7 +53,7 @@ class Text:
             lines = (line.strip() for line in lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         line = first
-        for cells in reader:
+        while (cells := _next_row(reader)) is not None:
             if first + reader.line_num > line + 1 and _swallows_rows(cells, self.separator):
                 raise InputError(
                     f"{self.name}, line {line}: a quotation mark is opened and not closed. "
@@ -61,6 +61,16 @@ class Text:
                 )
             yield Row(line, list(map(str.strip, cells)))
             line = first + reader.line_num
+
+
+def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
+    """Lift the process's limit on a cell for one row: featureCounts lists every exon in one."""
+    with _lifting:
+        limit = csv.field_size_limit(2**31 - 1)
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(limit)
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:

@@ -166,8 +166,7 @@ function showTraits() {
     picture(1130, top + rows.length * high, "Modules against traits", columns.map(heading), rows.map(line)));
 }
 
-// Beside the table of views there is room for one panel, and the score adds nothing to it.
-byId("choice-plots")?.prepend(...data.selection.slice(0, byId("views") ? 1 : undefined).map(selectionPlot));
+byId("choice-plots")?.prepend(...data.selection.map(selectionPlot));
 showSamples();
 if (traits.length) {
   const names = ["nothing", ...traits.map((trait) => trait.name)];

@@ -1,0 +1,45 @@
+"""The record of what was done with the modules."""
+
+import pandas as pd
+
+from cormod.analysis.stability import ROUNDS
+from cormod.core.record import Step, counted
+
+
+def steps(modules: pd.DataFrame, traits: pd.DataFrame | None, enriched: bool) -> list[Step]:
+    """From the table with a row per module, and the tests that were made."""
+    if modules.empty:
+        return [Step("No modules were found.")]
+    done = [
+        Step(
+            f"This gave {counted(len(modules), 'module')}. Each was summarised by its eigengene, "
+            "the first principal component of its standardised features, and membership is a "
+            "feature's correlation with that eigengene (Langfelder and Horvath 2008).",
+            ("Langfelder and Horvath 2008",),
+        )
+    ]
+    if "stability" in modules:
+        done.append(
+            Step(
+                f"Stability is the share of {ROUNDS} half-samples in which a module, formed again "
+                "from the features that follow its mean profile best, matched its members with a "
+                "Jaccard index of at least 0.5."
+            )
+        )
+    tests = []
+    if traits is not None and len(traits):
+        tests.append(
+            f"Eigengenes were tested against {counted(traits['trait'].nunique(), 'trait')} on the "
+            f"samples with a known value ({'; '.join(traits['test'].unique())})."
+        )
+    if enriched:
+        tests.append(
+            "Gene sets were tested for enrichment with the one-sided hypergeometric test, against "
+            "the analysed features."
+        )
+    if tests:
+        text = " ".join([*tests, "These p-values were adjusted for the FDR"])
+        done.append(
+            Step(f"{text} (Benjamini and Hochberg 1995).", ("Benjamini and Hochberg 1995",))
+        )
+    return done

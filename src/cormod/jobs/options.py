@@ -1,0 +1,201 @@
+"""Every option, declared once: for editors, for Python's help and for the command line.
+
+A public function takes `**options: Unpack[...]` of one of the classes at the foot of this file.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import inf
+from os import PathLike
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypedDict
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+
+class Option(NamedTuple):
+    section: str
+    help: str
+    default: Any = None
+    parse: Callable[[Any], Any] = lambda value: value
+    """Raises a ValueError that says what it wants."""
+    metavar: str | None = None
+
+
+def number(kind: type, low: float, high: float = inf) -> Callable[[Any], Any]:
+    def parse(value: Any) -> Any:
+        try:
+            parsed = kind(str(value))
+            if low <= parsed <= high and parsed != inf:
+                return parsed
+        except ValueError:
+            pass
+        bounds = f"of at least {low}" if high == inf else f"from {low} to {high}"
+        raise ValueError(f"a {'whole ' if kind is int else ''}number {bounds}")
+
+    return parse
+
+
+def several(parse: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
+    def parse_each(value: Any) -> tuple[Any, ...]:
+        if isinstance(value, str):
+            value = [item.strip() for item in value.split(",")]
+        return tuple(map(parse, value if isinstance(value, Iterable) else [value]))
+
+    return parse_each
+
+
+class TableOptions(TypedDict, total=False):
+    features: Annotated[
+        Literal["rows", "columns"] | None,
+        Option("input", "where the features are (default: from evidence)"),
+    ]
+    sheet: Annotated[
+        str | None, Option("input", "the worksheet of an Excel file", None, str, "NAME")
+    ]
+    samples: Annotated[
+        "str | PathLike[str] | DataFrame | Series | None",
+        Option("input", "sample annotations and traits, joined by id", metavar="SHEET"),
+    ]
+
+
+class _Groups(TypedDict, total=False):
+    group: Annotated[
+        str | None,
+        Option("design", "sample-sheet column that marks replicates or subjects", metavar="COLUMN"),
+    ]
+
+
+class _Series(TypedDict, total=False):
+    time_series: Annotated[bool, Option("design", "the samples are in time order", False)]
+
+
+class _Covariates(TypedDict, total=False):
+    adjust: Annotated[
+        Sequence[str], Option("design", "covariates to remove", (), several(str), "COLUMNS")
+    ]
+    protect: Annotated[
+        Sequence[str],
+        Option("design", "effects to keep while adjusting", (), several(str), "COLUMNS"),
+    ]
+
+
+class _Preparation(TypedDict, total=False):
+    normalize: Annotated[
+        Literal["auto", "none", "vst", "log-cpm", "log", "clr", "npn"],
+        Option("preparation", "how to normalise", "auto"),
+    ]
+    top: Annotated[
+        int | None,
+        Option("preparation", "keep the N most variable features", None, number(int, 2), "N"),
+    ]
+
+
+class SearchOptions(TypedDict, total=False):
+    """The parameters of the methods. One that is left at its default is the method's to choose."""
+
+    measure: Annotated[
+        Literal["auto", "pearson", "spearman", "kendall", "bicor", "dcor", "mi", "mic"],
+        Option("network", "the measure of association", "auto"),
+    ]
+    damping: Annotated[
+        Literal["auto", "none"],
+        Option("network", "none keeps the dominant factors at full weight", "auto"),
+    ]
+    sign: Annotated[
+        Literal["both", "positive"],
+        Option("network", "positive keeps opposite profiles apart", "both"),
+    ]
+    network: Annotated[
+        Literal["threshold", "glasso", "neighborhood", "clime", "soft"],
+        Option("network", "how the network is estimated", "threshold"),
+    ]
+    grid: Annotated[
+        Sequence[float] | str,
+        Option("selection", "the candidates", (), several(number(float, 0)), "V1,V2,..."),
+    ]
+    max_density: Annotated[
+        float | None,
+        Option("selection", "density of the densest candidate", None, number(float, 1e-9, 1), "D"),
+    ]
+    detector: Annotated[
+        Literal["infomap", "walktrap", "fast-greedy", "label-propagation", "leiden"] | None,
+        Option("selection", "the community detector (default: the selector's own)"),
+    ]
+    weighted: Annotated[bool, Option("selection", "gap: let the detector see edge weights", False)]
+    null: Annotated[
+        Literal["permute", "random-graph"] | None,
+        Option("selection", "gap: the null model (default: permute)"),
+    ]
+    replicates: Annotated[
+        int | None,
+        Option(
+            "selection",
+            "splits, null draws or subsamples (default: the selector's own)",
+            parse=number(int, 2, 100_000),
+            metavar="N",
+        ),
+    ]
+    min_size: Annotated[
+        int, Option("selection", "smaller modules become module 0", 5, number(int, 2), "N")
+    ]
+
+
+class Choice(TypedDict, total=False):
+    select: Annotated[
+        Literal[
+            "auto", "cv", "gap", "savings", "stars", "pc", "agnes", "ebic", "scale-free", "rmt"
+        ],
+        Option("selection", "the default method, or a published criterion", "auto"),
+    ]
+    at: Annotated[
+        float | None,
+        Option(
+            "selection",
+            "no selection: use this threshold, penalty or power",
+            parse=number(float, 0),
+            metavar="VALUE",
+        ),
+    ]
+
+
+class _Report(TypedDict, total=False):
+    no_report: Annotated[bool, Option("output", "skip the report and the figures", False)]
+
+
+class _Quiet(TypedDict, total=False):
+    quiet: Annotated[bool, Option("output", "print no progress and no result", True)]
+
+
+class _Computing(TypedDict, total=False):
+    seed: Annotated[int, Option("computing", "the random seed", 0, number(int, 0), "N")]
+    threads: Annotated[
+        int | None,
+        Option("computing", "threads (default: all cores)", None, number(int, 1, 4096), "N"),
+    ]
+    scheduler: Annotated[
+        str | None, Option("computing", "run on this Dask cluster", metavar="ADDRESS")
+    ]
+
+
+class JobOptions(TableOptions, _Covariates, _Preparation, _Quiet, _Computing, total=False):
+    """What every job on a table takes."""
+
+
+class StudyOptions(JobOptions, _Groups, _Series, SearchOptions, _Report, total=False):
+    """What the jobs that run several searches take."""
+
+
+class RunOptions(StudyOptions, Choice, total=False):
+    gene_sets: Annotated[
+        "str | PathLike[str] | Mapping[str, Iterable[str]] | None",
+        Option("input", "gene sets to test for enrichment", metavar="GMT"),
+    ]
+    save_normalized: Annotated[bool, Option("output", "also write normalized.tsv.gz", False)]
+
+
+class PreserveOptions(JobOptions, total=False):
+    replicates: Annotated[int, Option("test", "permutations", 100, number(int, 2, 100_000), "N")]
+
+
+class FinderOptions(_Series, _Preparation, Choice, SearchOptions, _Computing, total=False):
+    """Those that need no sample sheet."""

@@ -1,0 +1,76 @@
+"""The steps that the jobs share. This is where the options are dealt out to the parts."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cormod import __version__, methods
+from cormod.core.caller import warn
+from cormod.core.progress import reporting, say
+from cormod.core.workers import workers
+from cormod.jobs.keywords import changed
+from cormod.jobs.options import JobOptions, SearchOptions
+from cormod.prepare import Prepared, Recipe, prepare
+from cormod.results.storage import FORMAT
+from cormod.results.text import plain
+from cormod.tables import Dataset, as_dataset
+
+
+@contextmanager
+def running(options: JobOptions) -> Iterator[None]:
+    """Set up the messages and the workers of one job."""
+    with reporting(options["quiet"]), workers(options["threads"], options["scheduler"]):
+        yield
+
+
+def method_of(options: Mapping[str, Any]) -> methods.Method:
+    given = changed(SearchOptions, options)
+    return methods.choose(options["select"], options.get("at"), seed=options["seed"], **given)
+
+
+def read_and_prepare(data: Any, options: Mapping[str, Any]) -> tuple[Dataset, Prepared]:
+    """The first two steps of every job, with what they have to tell."""
+    reading = {name: options[name] for name in ("features", "sheet", "samples", "threads")}
+    dataset = as_dataset(data, **reading)
+    say(f"Read {len(dataset.samples):,} samples and {len(dataset.features):,} features.")
+    tell(*dataset.notes)
+    warn(*dataset.warnings)
+    recipe = Recipe(**{f.name: options[f.name] for f in fields(Recipe) if f.name in options})
+    prepared = prepare(dataset, recipe)
+    tell(*prepared.notes)
+    warn(*prepared.warnings)
+    # Only the labels are needed from here on, and the values as read may take gigabytes.
+    return replace(dataset, values=dataset.values[:0].copy()), prepared
+
+
+def tell(*notes: str) -> None:
+    for note in notes:
+        say(f"  {note}")
+
+
+def files_among(*inputs: Any) -> tuple[Path, ...]:
+    """The inputs that are paths, which saving the result must not replace."""
+    return tuple(
+        Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | PathLike)
+    )
+
+
+def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
+    """What every summary.json starts with. A file is recorded by its name alone."""
+    record = dict(options)
+    for name, value in record.items():
+        if name in ("samples", "gene_sets", "scheduler") and value is not None:
+            is_path = isinstance(value, str | PathLike)
+            record[name] = Path(value).name if is_path else type(value).__name__
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "options": plain(record),
+        "seed": options["seed"],
+        "input_sha256": dataset.sha256,
+        "n_samples": len(dataset.samples),
+        "n_features": len(dataset.features),
+    }

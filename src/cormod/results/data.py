@@ -1,0 +1,322 @@
+"""The data of a result, and what can be read off them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from cormod.analysis.naming import display_names
+from cormod.analysis.traits import Untestable, associate
+from cormod.core.arrays import Ints
+from cormod.core.errors import InputError
+from cormod.core.record import counted
+from cormod.prepare import Design
+from cormod.results import describe, export, storage
+from cormod.tables.cells import spell
+from cormod.tables.ids import distinct, listed, repeats
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ResultData:
+    """All of a result but its report. The tables are as in the saved folder."""
+
+    summary: dict[str, Any]
+    """The options, the counts, the verdict, and what was done to the data."""
+    modules: pd.DataFrame
+    """One row for every input feature, in the input's order."""
+    module_summary: pd.DataFrame
+    """One row per module."""
+    eigengenes: pd.DataFrame
+    """`sample`, then a column per module."""
+    selection: pd.DataFrame
+    """One row per candidate network."""
+    sample_checks: pd.DataFrame
+    links: pd.DataFrame
+    """`edges`, with each end as its row in `modules`."""
+    profiles: pd.DataFrame
+    """The analysed features × samples, each row centred and of unit length."""
+    sheet: pd.DataFrame | None = None
+    traits: pd.DataFrame | None = None
+    enrichment: pd.DataFrame | None = None
+    normalized: pd.DataFrame | None = None
+    inputs: tuple[Path, ...] = ()
+    """The files that it was made from, which saving it must not replace."""
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """`source`, `target`, `weight` and the signed, undamped `correlation`; strongest first."""
+        ids = self.modules["feature"].to_numpy()
+        return self.links.assign(**{end: ids[self.links[end]] for end in storage.ENDS})
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each feature's module, by id; 0 is none."""
+        return self.modules.set_index("feature")["module"]
+
+    @property
+    def names(self) -> pd.Series:
+        """Each feature's symbol where the input has one, else its id."""
+        return display_names(self.modules["feature"], self.modules[self.summary["annotations"]])
+
+    def number(self, module: int | str) -> int:
+        """A module's number.
+
+        Parameters
+        ----------
+        module : int or str
+            Such as 46 or "M46".
+
+        Returns
+        -------
+        int
+            From 1.
+
+        Examples
+        --------
+        >>> result.number("M2")
+        2
+        """
+        count, named = self.summary["n_modules"], re.fullmatch(r"[Mm]?([0-9]+)", str(module))
+        if not (named and isinstance(module, Integral | str) and 1 <= int(named[1]) <= count):
+            raise InputError(
+                f"There is no module {module!r}: this result has {counted(count, 'module')}. "
+                "Give a module's number or name, such as 1 or 'M1'."
+            )
+        return int(named[1])
+
+    def members(self, module: int | str) -> pd.DataFrame:
+        """One module's features.
+
+        Parameters
+        ----------
+        module : int or str
+            Such as 46 or "M46".
+
+        Returns
+        -------
+        pandas.DataFrame
+            Its rows of `modules`, hubs first.
+
+        Examples
+        --------
+        >>> len(result.members("M1"))
+        60
+        """
+        rows = self.modules[self.modules["module"] == self.number(module)]
+        return rows.sort_values("membership", key=lambda column: -column.abs(), kind="stable")
+
+    def trait(self, name: str) -> pd.Series:
+        """A column of the sample sheet.
+
+        Parameters
+        ----------
+        name : str
+            Its heading.
+
+        Returns
+        -------
+        pandas.Series
+            By sample id.
+
+        Examples
+        --------
+        >>> len(result.trait("weight"))
+        100
+        """
+        if self.sheet is None or name not in self.sheet.columns[1:]:
+            known = "none" if self.sheet is None else ", ".join(self.sheet.columns[1:])
+            raise InputError(f"There is no trait {name!r}. The traits of this result: {known}.")
+        return self.sheet.set_index("sample")[name]
+
+    def feature_associations(self, trait: str) -> pd.Series:
+        """Each analysed feature's effect on a trait: WGCNA's gene significance.
+
+        Parameters
+        ----------
+        trait : str
+            A column of the sample sheet.
+
+        Returns
+        -------
+        pandas.Series
+            The effects, as in `traits`, by feature id.
+
+        Examples
+        --------
+        >>> result.feature_associations("weight").idxmax()
+        'f001'
+        """
+        samples, options = self.profiles.columns, self.summary["options"]
+        blocks = self.sample_checks.set_index("sample")["block"][samples].to_numpy()
+        design = Design(blocks, options["time_series"], inferred=options["group"] is None)
+        values, column = self.profiles.to_numpy().T, self.trait(trait)[samples]
+        try:
+            effect = associate(values, column, design, options["group"]).effect
+        except Untestable as reason:
+            raise InputError(f"The trait {trait!r} cannot be tested: {reason}.") from None
+        return pd.Series(effect, self.profiles.index, name=trait)
+
+    def _write(self, folder: Path) -> None:
+        """Write every file but the report into an empty folder."""
+        storage.write(vars(self), folder)
+        export.write_gmt(self.modules, folder / "modules.gmt")
+        export.write_graphml(self._nodes(), self.links, folder / "network.graphml")
+
+    def to_scipy(self, values: Literal["weight", "correlation"] = "weight") -> Any:
+        """The network as a sparse matrix.
+
+        Parameters
+        ----------
+        values : {"weight", "correlation"}, default "weight"
+            The column of `edges` that it holds.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            Symmetric, in the order of `modules`.
+
+        Examples
+        --------
+        >>> result.to_scipy().shape
+        (240, 240)
+        """
+        from scipy.sparse import coo_array
+
+        if values not in ("weight", "correlation"):
+            raise InputError(f"The values are 'weight' or 'correlation', not {values!r}.")
+        size, links = len(self.modules), self.links
+        half = coo_array((links[values], (links["source"], links["target"])), (size, size))
+        return (half + half.T).tocsr()
+
+    def to_igraph(self) -> Any:
+        """The whole network for igraph, which must be installed.
+
+        Returns
+        -------
+        igraph.Graph
+            With the columns of `modules` and `edges` as attributes.
+
+        Examples
+        --------
+        >>> result.to_igraph().vcount()
+        240
+        """
+        nodes = self._nodes().rename(columns={"name": "label", "feature": "name"})
+        return _extra("igraph").Graph(
+            len(nodes),
+            self.links[list(storage.ENDS)].to_numpy().tolist(),
+            vertex_attrs=nodes.to_dict("list"),
+            edge_attrs=self.links[["weight", "correlation"]].to_dict("list"),
+        )
+
+    def to_networkx(self) -> Any:
+        """The whole network for NetworkX, which must be installed.
+
+        Returns
+        -------
+        networkx.Graph
+            With the columns of `modules` and `edges` as attributes.
+
+        Examples
+        --------
+        >>> len(result.to_networkx())
+        240
+        """
+        graph = _extra("networkx").from_pandas_edgelist(self.edges, edge_attr=True)
+        graph.add_nodes_from(self._nodes().set_index("feature").to_dict("index").items())
+        return graph
+
+    def to_anndata(self, adata: Any, key: str = "cormod") -> None:
+        """Write into the `var`, `obsm`, `varp` and `uns` of an AnnData, matching by id.
+
+        Parameters
+        ----------
+        adata : anndata.AnnData
+            It is changed in place. If its names repeat, they must be those that were analysed.
+        key : str, default "cormod"
+            The prefix of what is written.
+
+        Examples
+        --------
+        >>> import anndata
+        >>> data = anndata.AnnData(table)
+        >>> result.to_anndata(data)
+        >>> data.obsm["cormod_eigengenes"].shape
+        (100, 4)
+        """
+        features = self._positions(
+            adata.var_names, "var_names", self.modules["feature"], "features"
+        )
+        samples = self._positions(
+            adata.obs_names, "obs_names", self.eigengenes["sample"], "samples"
+        )
+        if (features < 0).all() or (samples < 0).all():
+            raise InputError(
+                "The AnnData shares no features or no samples with the result. Its var_names must "
+                "be the result's features, and its obs_names the result's samples."
+            )
+        for name in ("module", "membership", "sign"):
+            adata.var[f"{key}_{name}"] = self.modules[name].to_numpy()[features] * (features >= 0)
+        eigengenes = self.eigengenes.drop(columns="sample").reindex(samples)
+        adata.obsm[f"{key}_eigengenes"] = eigengenes.set_axis(adata.obs_names)
+        matrix = self.to_scipy()
+        matrix.resize(np.add(matrix.shape, 1))  # An empty last row, for the features at -1.
+        adata.varp[f"{key}_network"] = matrix[features][:, features]
+        about = ("version", "seed", "n_modules", "verdict")
+        adata.uns[key] = {name: self.summary[name] for name in about}
+
+    def findings(self) -> list[str]:
+        """What was found, and how sure it is.
+
+        Returns
+        -------
+        list of str
+            The sentences that a run ends with.
+
+        Examples
+        --------
+        >>> result.findings()[0][:7]
+        'Found 4'
+        """
+        return [
+            describe.headline(self.module_summary, self.summary["n_analysed"]),
+            self.summary["verdict"],
+            *describe.stability(self.module_summary),
+            *describe.traits(self.traits),
+            *describe.enrichment(self.enrichment),
+        ]
+
+    def _positions(self, names: pd.Index, axis: str, ids: pd.Series, side: str) -> Ints:
+        """Where names are among the ids, or -1. A repeated name is known only by its place."""
+        given = list(map(spell, names))
+        renamed = distinct(given, side, [])
+        as_read = len(given) == self.summary[f"n_{side}"]
+        as_read &= renamed[renamed.isin(ids)].tolist() == ids.tolist()
+        doubtful = {*repeats(given), *self.summary["repeated_ids"]} & set(given) & set(ids)
+        if doubtful and not as_read:
+            raise InputError(
+                f"{listed(sorted(doubtful))} can stand for several {side}, and these {axis} are "
+                f"not those that were analysed. Give the AnnData as it was, or make its {axis} "
+                "unique before finding the modules."
+            )
+        return pd.Index(ids).get_indexer(renamed)
+
+    def _nodes(self) -> pd.DataFrame:
+        ours = self.modules.drop(columns=["reason", *self.summary["annotations"]])
+        return ours.assign(name=self.names)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings())
+
+
+def _extra(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise InputError(f"This needs {name}: pip install {name}.") from None

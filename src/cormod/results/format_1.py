@@ -1,0 +1,93 @@
+"""What later formats record, worked out for a folder of format 1."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cormod.analysis import wording
+from cormod.core.arrays import Ints
+from cormod.core.record import Step
+from cormod.methods.wording import DETECTORS, NETWORKS, citing, estimated
+
+# The reasons of features that were analysed. Any other is one of preparation.
+_SEARCHED = (
+    "",
+    "no edge",
+    "module too small",
+    "no modules found",
+    "it follows no module",
+    "its module is no better than chance",
+)
+
+
+def rows(summary: dict[str, Any], tables: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+    """Each table's number of rows, and their keys.
+
+    The profiles hold only positions, but were sorted by id (a time series' samples apart), which
+    tells the id that stood at each position.
+    """
+    modules, count = tables["modules"], summary["n_modules"]
+    searched = modules["reason"].isin(_SEARCHED).to_numpy()
+    samples = tables["eigengenes"]["sample"]
+    if not summary["options"]["time_series"]:
+        samples = _restored(samples, np.ones(len(samples), bool), saved["samples"])
+    by_sample = {"rows": len(saved["samples"]), "keys": {"sample": samples}}
+    found = {
+        "modules": {
+            "rows": summary["n_features"],
+            "keys": {"feature": _restored(modules["feature"], searched, saved["features"])},
+        },
+        "module_summary": {"rows": count, "keys": {"module": range(1, count + 1)}},
+        "links": {"rows": summary["n_edges"]},
+        "normalized": {"rows": summary["n_analysed"]},
+        **dict.fromkeys(["eigengenes", "sample_checks", "sheet"], by_sample),
+    }
+    if "traits" in tables:
+        names = tables["sheet"].columns.intersection(tables["traits"]["trait"], sort=False)
+        names = names.append(pd.Index(tables["traits"]["trait"])).unique()
+        keys = {"module": np.arange(1, count + 1).repeat(len(names)), "trait": [*names] * count}
+        found["traits"] = {"rows": count * len(names), "keys": keys}
+    return {name: layout for name, layout in found.items() if name in tables}
+
+
+def _restored(ids: pd.Series, analysed: Any, positions: Ints) -> Any:
+    if analysed.sum() != len(positions) or positions.max() >= len(ids):
+        return ids  # Rows are missing, which the caller finds.
+    restored = np.empty(len(ids), object)
+    restored[positions] = ids[analysed].sort_values()
+    restored[np.delete(np.arange(len(ids)), positions)] = ids[~analysed]
+    return restored
+
+
+def check(parts: dict[str, Any]) -> None:
+    """Refuse profiles whose ids could not be restored: they would not give the memberships."""
+    profiles, modules = parts["profiles"], parts["modules"].query("module > 0")[:1000]
+    eigengenes = parts["eigengenes"].set_index("sample").loc[profiles.columns].to_numpy(float)
+    own = eigengenes.T[modules["module"] - 1]
+    membership = (profiles.loc[modules["feature"]].to_numpy() * own).sum(axis=1)
+    if not np.allclose(membership, modules["membership"], atol=0.02):
+        raise ValueError("modules.tsv and eigengenes.tsv no longer agree with profiles.npz")
+
+
+def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
+    options = old["options"]
+    parameter = NETWORKS[options["network"]][1]
+    steps = [
+        *map(Step, old["preparation"]),
+        estimated(options["network"], old["measure"], options["sign"] == "positive"),
+    ]
+    if old["value"] is not None:
+        how = "fixed" if options["at"] is not None else f"chosen by --select {options['select']}"
+        sentence = f"At a {parameter} of {old['value']:.3g}, {how}, modules were found by {{}}."
+        steps.append(citing(sentence, *DETECTORS[old["detector"]]))
+    steps.append(Step(old["verdict"]))
+    steps += wording.steps(parts["module_summary"], parts.get("traits"), "enrichment" in parts)
+    features, samples = parts["modules"]["feature"], parts["eigengenes"]["sample"]
+    return old | {
+        "parameter": parameter,
+        "sign": options["sign"],
+        "steps": [{"text": step.text, "cites": list(step.cites)} for step in steps],
+        # The first repeat of `x` was named `x.1`.
+        "repeated_ids": [x for ids in (features, samples) for x in ids[(ids + ".1").isin(ids)]],
+    }

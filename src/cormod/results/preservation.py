@@ -1,0 +1,64 @@
+"""The result of looking for modules in a second table."""
+
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cormod.core.errors import InputError
+from cormod.results.folder import result_folder
+from cormod.results.text import write_json
+from cormod.results.tsv import write_table
+
+WEAK, STRONG = 2, 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Preservation:
+    """The evidence that each module holds in a second table."""
+
+    table: pd.DataFrame
+    """One row per module; see docs/analysis.md."""
+    summary: dict[str, Any]
+    inputs: tuple[Path, ...] = ()
+
+    def __repr__(self) -> str:
+        about, counts = self.summary, self.table["evidence"].value_counts()
+        strong, weak, none, untested = (
+            counts.get(evidence, 0) for evidence in ("strong", "weak", "none", "untested")
+        )
+        return (
+            f"The second table has {about['n_shared']:,} of the {about['n_reference']:,} analysed "
+            f"features.\nModules with strong evidence of preservation (Zsummary above {STRONG}): "
+            f"{strong}; weak ({WEAK} to {STRONG}): {weak}; none: {none}"
+            + (f"; too few features left to test: {untested}" if untested else "")
+            + f".\nThe modules save {about['savings']:.1%} of the codelength in the second table, "
+            f"against {about['reference_savings']:.1%} in the first and "
+            f"{about['shuffled_savings']:.1%} with shuffled labels."
+        )
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write preservation.tsv and summary.json, whole or not at all.
+
+        Parameters
+        ----------
+        folder : str or path
+            Any but that of the result which was tested.
+
+        Examples
+        --------
+        >>> cormod.preserve(result, table, replicates=10).save("preserved")
+        """
+        # The reference may have been given in memory, so it is known by its content.
+        there = Path(folder).expanduser() / "summary.json"
+        about = json.loads(there.read_bytes()) if (there.parent / "modules.gmt").exists() else {}
+        if about.get("input_sha256") == self.summary["reference_sha256"]:
+            raise InputError(
+                f"The output folder {folder} holds the result that was tested. Choose another."
+            )
+        with result_folder(folder, self.inputs) as new:
+            write_table(self.table, new / "preservation.tsv")
+            write_json(self.summary, new / "summary.json")

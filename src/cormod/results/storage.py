@@ -1,0 +1,137 @@
+"""The files of a saved result. Every format must open whole in every later release."""
+
+import json
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from cormod.core.errors import InputError
+from cormod.results import format_1
+from cormod.results.text import write_json
+from cormod.results.tsv import read_table, write_table
+from cormod.tables.ids import listed
+
+FORMAT = 2
+ENDS = ("source", "target")
+# attribute of a result: its file. A table that a run did not make is None, and has no file.
+TABLES = {
+    "modules": "modules.tsv",
+    "module_summary": "module_summary.tsv",
+    "eigengenes": "eigengenes.tsv",
+    "selection": "selection.tsv",
+    "sample_checks": "sample_checks.tsv",
+    "links": "edges.tsv.gz",
+    "sheet": "sample_sheet.tsv",
+    "traits": "traits.tsv",
+    "enrichment": "enrichment.tsv",
+    "normalized": "normalized.tsv.gz",
+}
+# The columns that name a table's rows. They bring it back in order after a user has sorted it.
+KEYS = {
+    "modules": ["feature"],
+    "module_summary": ["module"],
+    "eigengenes": ["sample"],
+    "sample_checks": ["sample"],
+    "sheet": ["sample"],
+    "traits": ["module", "trait"],
+}
+_BROKEN = (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile)
+
+
+def _ids(parts: dict[str, Any]) -> tuple[pd.Index, pd.Index]:
+    return pd.Index(parts["modules"]["feature"]), pd.Index(parts["eigengenes"]["sample"])
+
+
+def write(parts: dict[str, Any], folder: Path) -> None:
+    """Write the attributes of a result into an empty folder."""
+    features, samples = _ids(parts)
+    ends = {end: pd.Categorical.from_codes(parts["links"][end], features) for end in ENDS}
+    tables = {**parts, "links": parts["links"].assign(**ends)}
+    layout = {
+        file: {
+            "columns": write_table(table, folder / file),
+            "rows": len(table),
+            "keys": {key: table[key].tolist() for key in KEYS.get(name, ())},
+        }
+        for name, file in TABLES.items()
+        if (table := tables.get(name)) is not None
+    }
+    (folder / "layout.json").write_text(json.dumps(layout), "utf-8")
+    write_json(parts["summary"], folder / "summary.json")
+    profiles = parts["profiles"]
+    np.savez(
+        folder / "profiles.npz",
+        values=profiles.to_numpy(),
+        features=features.get_indexer(profiles.index),
+        samples=samples.get_indexer(profiles.columns),
+    )
+
+
+def read(folder: Path) -> dict[str, Any]:
+    """The attributes of the result in a folder."""
+    if not (folder / "summary.json").is_file():
+        raise InputError(
+            f"{folder} holds no result: it has no summary.json. "
+            "Give a folder that `cormod run` wrote."
+        )
+    try:
+        summary = json.loads((folder / "summary.json").read_text("utf-8"))
+        if summary["format"] <= FORMAT:
+            return _read(folder, summary)
+    except _BROKEN as error:
+        raise InputError(
+            f"{folder} is not a whole result of `cormod run` ({error}). "
+            "Give a folder that `cormod run` wrote, with every row and id as it was written."
+        ) from error
+    raise InputError(
+        f"{folder} was saved in format {summary['format']} by a newer cormod, and this one reads "
+        f"formats up to {FORMAT}. Upgrade cormod to open it."
+    )
+
+
+def _read(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
+    with np.load(folder / "profiles.npz") as file:
+        saved = dict(file)
+    if first_format := summary["format"] == 1:
+        types = json.loads((folder / "columns.json").read_text("utf-8"))
+        layout = {file: {"columns": columns} for file, columns in types.items()}
+    else:
+        layout = json.loads((folder / "layout.json").read_text("utf-8"))
+    files = {name: file for name, file in TABLES.items() if file in layout}
+    parts = {name: read_table(folder / f, layout[f]["columns"]) for name, f in files.items()}
+    if first_format:
+        for name, rows in format_1.rows(summary, parts, saved).items():
+            layout[files[name]] |= rows
+    for name, file in files.items():
+        parts[name] = _as_written(parts[name], file, layout[file])
+    features, samples = _ids(parts)
+    links = parts["links"].sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+    for end in ENDS:
+        links[end] = features.get_indexer(links[end]).astype(np.int32)
+        if (links[end] < 0).any():
+            raise ValueError("edges.tsv.gz names features that modules.tsv lacks")
+    if "enrichment" in parts:
+        by = ["module", "p"]
+        parts["enrichment"] = parts["enrichment"].sort_values(by, kind="stable", ignore_index=True)
+    axes = features[saved["features"]], samples[saved["samples"]]
+    parts |= {"links": links, "profiles": pd.DataFrame(saved["values"], *axes, copy=False)}
+    if first_format:
+        format_1.check(parts)
+        summary = format_1.summary(summary, parts) | {"format": FORMAT}
+    return {"summary": summary, **parts}
+
+
+def _as_written(table: pd.DataFrame, file: str, layout: dict[str, Any]) -> pd.DataFrame:
+    """The table in the order in which it was written. It must have those rows and no others."""
+    if len(table) != layout.get("rows", len(table)):
+        raise ValueError(f"{file} has {len(table):,} rows, and was written with {layout['rows']:,}")
+    if not (keys := layout.get("keys")) or table.empty:
+        return table
+    written = pd.MultiIndex.from_arrays(list(keys.values()))
+    places = written.get_indexer(pd.MultiIndex.from_frame(table[list(keys)]))
+    if len(lost := np.setdiff1d(np.arange(len(table)), places)):
+        raise ValueError(f"{file} has lost the row of {listed(written[lost].get_level_values(0))}")
+    return table.iloc[np.argsort(places)].reset_index(drop=True)
