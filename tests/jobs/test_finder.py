@@ -41,3 +41,9 @@ def test_eigengenes_of_counts_do_not_follow_depth():
     assert finder.transform(counts * 3) == pytest.approx(finder.transform(counts))
     expected = finder.result_.eigengenes["M1"]
     np.testing.assert_allclose(finder.transform(counts)[:, 0], expected, atol=1e-5)
+
+
+def test_every_column_is_a_feature_whatever_its_name():
+    frame, truth = planted(40, (30, 20), 20, 0.8)
+    finder = ModuleFinder(at=0.6).fit(frame.reset_index(drop=True).reset_index(names="id"))
+    assert finder.labels_.tolist() == [0, *truth]

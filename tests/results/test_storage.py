@@ -89,8 +89,9 @@ def test_saving_never_replaces_what_it_was_made_from(tmp_path):
         cormod.preserve(result, second, replicates=5),
         cormod.compare(second, "cv", labels=tmp_path / "modules.tsv"),
         cormod.find_modules(tmp_path / "normalized.tsv.gz", at=0.7),
+        cormod.find_modules(cormod.read_table(tmp_path / "normalized.tsv.gz"), at=0.7),
     ]
     for each in made:
-        with pytest.raises(cormod.InputError, match="holds the"):
+        with pytest.raises(cormod.InputError, match=r"folder .* holds"):
             each.save(tmp_path)
     assert cormod.load(tmp_path).summary == result.summary

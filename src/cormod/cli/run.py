@@ -28,6 +28,6 @@ def find_and_save(data: Any, output: str, options: dict[str, Any]) -> None:
     result = find_modules(data, **options)
     result.save(output)
     if not options.get("quiet"):
-        print(result)
+        print(*result.findings(), sep="\n")
         first = "modules.tsv" if options.get("no_report") else "report.html"
         print(f"The result is in {output}; start with {Path(output, first)}.")

@@ -16,7 +16,8 @@ from cormod.core.progress import say
 
 Choices = Mapping[str, Collection[Any]]
 
-_FLAG = re.compile(r"(?<![\w/'\"-])--([a-z][a-z-]*)(?: ('[^']*'|[\w-]+(?:\.\d+)?))?|`[^`]*`")
+_VALUE = r"""'[^']*'|"[^"]*"|[\w-]+(?:[.,]\w+)*"""
+_FLAG = re.compile(rf"(?<![\w/'\"-])--([a-z][a-z-]*)(?: ({_VALUE}))?|`[^`]*`")
 _on_command_line = ContextVar("on_command_line", default=False)
 _pending: ContextVar[list[str] | None] = ContextVar("pending", default=None)
 
@@ -33,11 +34,11 @@ def as_keywords(message: str, choices: Choices) -> str:
         name, word = (match[1] or "").replace("-", "_"), match[2] or ""
         if name not in choices:
             return match[0]
-        if word in choices[name]:
+        if set(word.split(",")) <= set(choices[name]):
             return f"{name}={word!r}"
-        if True in choices[name]:
+        if True in choices[name] and word != "takes":
             return f"{name}=True {word}".rstrip()
-        return f"{name}={word}" if re.match(r"['\d]", word) else f"{name}= {word}".rstrip()
+        return f"{name}={word}" if re.match(r"['\"\d]", word) else f"{name}= {word}".rstrip()
 
     return _FLAG.sub(spell, message)
 

@@ -16,14 +16,14 @@ from cormod.core.errors import InputError
 from cormod.core.progress import say
 from cormod.jobs.keywords import changed, checked, public
 from cormod.jobs.options import Choice, SearchOptions, StudyOptions, several
-from cormod.jobs.steps import files_among, provenance, read_and_prepare, running
+from cormod.jobs.steps import provenance, read_and_prepare, running
 from cormod.methods import Method, Modules
 from cormod.methods.published import selector
 from cormod.results.folder import result_folder
 from cormod.results.text import plain, write_json
 from cormod.results.tsv import write_table
 from cormod.simulate import ami, nmi
-from cormod.tables import read_labels
+from cormod.tables import files_among, read_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -148,7 +148,7 @@ def compare(
         pd.DataFrame([_agreement(modules, *pair) for pair in combinations(modules.columns[1:], 2)]),
         candidates.reset_index(level=0).reset_index(drop=True),
         plain(summary),
-        files_among(data, labels, options["samples"]),
+        dataset.files + files_among(labels),
     )
 
 

@@ -14,6 +14,9 @@ from cormod.jobs.keywords import checked, documented, in_python, signature
 from cormod.jobs.options import FinderOptions, RunOptions
 from cormod.jobs.run import run
 from cormod.prepare import standardize
+from cormod.tables import Dataset
+from cormod.tables.cells import spell
+from cormod.tables.ids import distinct
 from cormod.tables.limits import MIN_FEATURES, MIN_SAMPLES
 
 
@@ -75,11 +78,13 @@ class ModuleFinder(TransformerMixin, BaseEstimator):
         values = self._validated(
             X, ensure_min_samples=MIN_SAMPLES, ensure_min_features=MIN_FEATURES
         )
-        names = getattr(X, "index", None), getattr(self, "feature_names_in_", None)
-        frame = pd.DataFrame(values, *names) if isinstance(X, pd.DataFrame) else values
-        given = {"features": "columns", "no_report": True, **self.get_params()}
+        axes = X.axes if isinstance(X, pd.DataFrame) else map(range, values.shape)
+        samples, features = (distinct(list(map(spell, axis)), "", []) for axis in axes)
+        # As a dataset, since every column is a feature, whatever it is called.
+        dataset = Dataset(values, samples, features, pd.DataFrame(index=features))
         with in_python():
-            self.result_, prepared = run(frame, checked(RunOptions, given))
+            options = checked(RunOptions, {"no_report": True, **self.get_params()})
+            self.result_, prepared = run(dataset, options)
         self.labels_ = self.result_.modules["module"].to_numpy()
         self._preparation, self._analysed = prepared.preparation, prepared.feature_rows
         values = self._preparation.transform(values[prepared.sample_rows])

@@ -108,10 +108,15 @@ def documented(docstring: str | None, kind: type) -> str:
     return indent(_ENTRY.sub(lambda _: entries, inspect.cleandoc(docstring or "")), "    ").lstrip()
 
 
+def choices() -> dict[str, tuple[Any, ...]]:
+    """Every keyword that a message may name, with the values that it can take."""
+    known = {name: keyword.choices for name, keyword in declared(RunOptions).items()}
+    return known | {"labels": (), "sizes": ()}
+
+
 def in_python() -> Any:
     """A block whose errors and warnings name keywords, two frames below the user's own."""
-    choices = {name: keyword.choices for name, keyword in declared(RunOptions).items()}
-    return answering(choices | {"labels": (), "sizes": ()})
+    return answering(choices())
 
 
 def public(function: F) -> F:

@@ -99,11 +99,11 @@ class SearchOptions(TypedDict, total=False):
     ]
     damping: Annotated[
         Literal["auto", "none"],
-        Option("network", "none keeps the dominant factors at full weight", "auto"),
+        Option("network", "'none' keeps the dominant factors at full weight", "auto"),
     ]
     sign: Annotated[
         Literal["both", "positive"],
-        Option("network", "positive keeps opposite profiles apart", "both"),
+        Option("network", "'positive' keeps opposite profiles apart", "both"),
     ]
     network: Annotated[
         Literal["threshold", "glasso", "neighborhood", "clime", "soft"],
@@ -121,10 +121,12 @@ class SearchOptions(TypedDict, total=False):
         Literal["infomap", "walktrap", "fast-greedy", "label-propagation", "leiden"] | None,
         Option("selection", "the community detector (default: the selector's own)"),
     ]
-    weighted: Annotated[bool, Option("selection", "gap: let the detector see edge weights", False)]
+    weighted: Annotated[
+        bool, Option("selection", "for gap: let the detector see edge weights", False)
+    ]
     null: Annotated[
         Literal["permute", "random-graph"] | None,
-        Option("selection", "gap: the null model (default: permute)"),
+        Option("selection", "for gap: the null model (default: permute)"),
     ]
     replicates: Annotated[
         int | None,

@@ -10,9 +10,10 @@ from cormod.core.errors import InputError
 from cormod.jobs.keywords import public
 from cormod.jobs.options import PreserveOptions
 from cormod.jobs.result import Result, load
-from cormod.jobs.steps import files_among, provenance, read_and_prepare, running
+from cormod.jobs.steps import provenance, read_and_prepare, running
 from cormod.prepare import standardize
 from cormod.results.preservation import STRONG, WEAK, Preservation
+from cormod.tables import files_among
 
 
 @public
@@ -84,6 +85,4 @@ def preserve(
         "reading": dataset.notes,
         "warnings": [*dataset.warnings, *prepared.warnings],
     }
-    return Preservation(
-        table.join(scores), summary, files_among(reference, data, options["samples"])
-    )
+    return Preservation(table.join(scores), summary, dataset.files + files_among(reference))

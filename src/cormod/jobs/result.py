@@ -3,6 +3,8 @@
 from os import PathLike
 from pathlib import Path
 
+from cormod.core.caller import as_keywords
+from cormod.jobs.keywords import choices
 from cormod.results import storage
 from cormod.results.data import ResultData
 from cormod.results.folder import result_folder
@@ -67,6 +69,9 @@ class Result(ResultData):
         from cormod.report.page import page
 
         return page(self)
+
+    def __repr__(self) -> str:
+        return as_keywords("\n".join(self.findings()), choices())
 
     def _repr_html_(self) -> str:
         from cormod.report.page import notebook

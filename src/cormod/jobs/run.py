@@ -13,13 +13,13 @@ from cormod.core.progress import say
 from cormod.jobs.keywords import public
 from cormod.jobs.options import RunOptions
 from cormod.jobs.result import Result
-from cormod.jobs.steps import files_among, method_of, provenance, read_and_prepare, running, tell
+from cormod.jobs.steps import method_of, provenance, read_and_prepare, running, tell
 from cormod.methods import Method, Modules
 from cormod.networks.measures import CORRELATIONS, MEASURES, SIGNED
 from cormod.prepare import Prepared, standardize
 from cormod.results import assembly
 from cormod.results.text import plain
-from cormod.tables import Dataset, read_gene_sets
+from cormod.tables import Dataset, files_among, read_gene_sets
 
 
 @public
@@ -71,7 +71,7 @@ def run(data: Any, options: RunOptions) -> tuple[Result, Prepared]:
             found = replace(found, verdict=why)
         warn(*found.warnings)
         parts = _analyse(dataset, prepared, method, found, gene_sets, options)
-    inputs = files_among(data, options["samples"], options["gene_sets"])
+    inputs = dataset.files + files_among(options["gene_sets"])
     return Result(**parts, inputs=inputs), prepared
 
 

@@ -15,7 +15,7 @@ from cormod.core.executor import stream
 from cormod.core.progress import say
 from cormod.jobs.keywords import public
 from cormod.jobs.options import StudyOptions
-from cormod.jobs.steps import files_among, method_of, provenance, read_and_prepare, running
+from cormod.jobs.steps import method_of, provenance, read_and_prepare, running
 from cormod.methods import Method
 from cormod.methods.effort import announce
 from cormod.prepare import Design, Prepared
@@ -137,7 +137,7 @@ def score_by_samples(
         "notes": [*dataset.notes, *prepared.notes],
         "warnings": [*dataset.warnings, *prepared.warnings],
     }
-    return SampleCurve(table, plain(summary), files_among(data, options["samples"]))
+    return SampleCurve(table, plain(summary), dataset.files)
 
 
 def _sizes(given: Any, design: Design) -> list[int]:

@@ -51,13 +51,6 @@ def tell(*notes: str) -> None:
         say(f"  {note}")
 
 
-def files_among(*inputs: Any) -> tuple[Path, ...]:
-    """The inputs that are paths, which saving the result must not replace."""
-    return tuple(
-        Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | PathLike)
-    )
-
-
 def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
     """What every summary.json starts with. A file is recorded by its name alone."""
     record = dict(options)

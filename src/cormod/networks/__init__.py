@@ -19,7 +19,7 @@ PENALIZED = ("glasso", "neighborhood", "clime")
 
 def estimator(network: str, measure: str, positive: bool) -> Estimator:
     if measure not in SIGNED:
-        signed = f"Use --measure {', '.join(SIGNED[:-1])} or {SIGNED[-1]}"
+        signed = f"Use a --measure with a sign ({', '.join(SIGNED)})"
         if network in PENALIZED:
             raise InputError(
                 f"--network {network} does not work with --measure {measure}: partial "

@@ -25,7 +25,7 @@ def sheet_column(draft: Draft, name: str, option: str) -> pd.Series:
         names = [str(column) for column in sheet.columns]
         near = "".join(f" Did you mean {n!r}?" for n in get_close_matches(str(name), names, 1))
         raise InputError(
-            f"{option}: the sample sheet has no column {name!r}.{near} "
+            f"{option} {name!r}: the sample sheet has no such column.{near} "
             f"Its columns are {listed(names, 30)}."
         )
     return finite(sheet[name].iloc[draft.sample_rows])

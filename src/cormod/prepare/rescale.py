@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cormod.core.arrays import Bools, Floats
+from cormod.core.errors import InputError
 from cormod.prepare.fitted import Sheet, Transform
 
 
@@ -61,6 +62,11 @@ class WholeSamples:
         return gaps
 
     def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        if (values < 0).any():
+            raise InputError(
+                "These samples have negative values, and the table that was fitted held counts or "
+                "abundances. Give them on that scale."
+            )
         gaps = self.fill(values)
         for step in self.transforms:
             values = step.apply(values, sheet)

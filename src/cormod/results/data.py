@@ -298,7 +298,8 @@ class ResultData:
         renamed = distinct(given, side, [])
         as_read = len(given) == self.summary[f"n_{side}"]
         as_read &= renamed[renamed.isin(ids)].tolist() == ids.tolist()
-        doubtful = {*repeats(given), *self.summary["repeated_ids"]} & set(given) & set(ids)
+        doubtful = {*repeats(given), *self.summary["repeated_ids"]} & set(given)
+        doubtful = {name or "unnamed" for name in doubtful} & set(ids)
         if doubtful and not as_read:
             raise InputError(
                 f"{listed(sorted(doubtful))} can stand for several {side}, and these {axis} are "
@@ -310,9 +311,6 @@ class ResultData:
     def _nodes(self) -> pd.DataFrame:
         ours = self.modules.drop(columns=["reason", *self.summary["annotations"]])
         return ours.assign(name=self.names)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.findings())
 
 
 def _extra(name: str) -> Any:

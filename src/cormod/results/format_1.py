@@ -67,7 +67,12 @@ def check(parts: dict[str, Any]) -> None:
     own = eigengenes.T[modules["module"] - 1]
     membership = (profiles.loc[modules["feature"]].to_numpy() * own).sum(axis=1)
     if not np.allclose(membership, modules["membership"], atol=0.02):
-        raise ValueError("modules.tsv and eigengenes.tsv no longer agree with profiles.npz")
+        raise ValueError(
+            "modules.tsv or eigengenes.tsv was changed; in a time series that this early release "
+            "saved, the samples must also keep their order"
+        )
+    if parts["summary"]["n_modules"] and not parts["selection"]["chosen"].any():
+        raise ValueError("selection.tsv has lost the chosen row")
 
 
 def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
@@ -80,14 +85,20 @@ def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
     if old["value"] is not None:
         how = "fixed" if options["at"] is not None else f"chosen by --select {options['select']}"
         sentence = f"At a {parameter} of {old['value']:.3g}, {how}, modules were found by {{}}."
+        if "submodule" in parts["modules"].drop(columns=old["annotations"]):
+            old = old | {"view": None, "value": None}  # No threshold gives the default's modules.
+            sentence = "Modules were proposed by {}, and refined with a mixture model."
+            if options["damping"] == "auto":
+                steps.append(Step("Dominant factors that belonged to no module were damped."))
         steps.append(citing(sentence, *DETECTORS[old["detector"]]))
     steps.append(Step(old["verdict"]))
     steps += wording.steps(parts["module_summary"], parts.get("traits"), "enrichment" in parts)
     features, samples = parts["modules"]["feature"], parts["eigengenes"]["sample"]
+    # The first repeat of `x` was named `x.1`.
+    repeated = [x for ids in (features, samples) for x in ids[(ids + ".1").isin(ids)]]
     return old | {
         "parameter": parameter,
         "sign": options["sign"],
         "steps": [{"text": step.text, "cites": list(step.cites)} for step in steps],
-        # The first repeat of `x` was named `x.1`.
-        "repeated_ids": [x for ids in (features, samples) for x in ids[(ids + ".1").isin(ids)]],
+        "repeated_ids": repeated * any(text.startswith("Duplicate") for text in old["warnings"]),
     }

@@ -57,7 +57,7 @@ class Preservation:
         about = json.loads(there.read_bytes()) if (there.parent / "modules.gmt").exists() else {}
         if about.get("input_sha256") == self.summary["reference_sha256"]:
             raise InputError(
-                f"The output folder {folder} holds the result that was tested. Choose another."
+                f"The output folder {folder} holds a result of the reference table. Choose another."
             )
         with result_folder(folder, self.inputs) as new:
             write_table(self.table, new / "preservation.tsv")

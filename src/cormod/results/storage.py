@@ -37,6 +37,7 @@ KEYS = {
     "sample_checks": ["sample"],
     "sheet": ["sample"],
     "traits": ["module", "trait"],
+    "normalized": ["feature"],
 }
 _BROKEN = (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile)
 
@@ -119,7 +120,7 @@ def _read(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
     axes = features[saved["features"]], samples[saved["samples"]]
     parts |= {"links": links, "profiles": pd.DataFrame(saved["values"], *axes, copy=False)}
     if first_format:
-        format_1.check(parts)
+        format_1.check(parts | {"summary": summary})
         summary = format_1.summary(summary, parts) | {"format": FORMAT}
     return {"summary": summary, **parts}
 

@@ -75,7 +75,7 @@ def read_table(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
         with pa.input_stream(path) as file:
             text = file.read_buffer()
         if text[-1:].to_pybytes() not in (b"\n", b"\r"):
-            raise ValueError("it ends in the middle of a row")
+            raise ValueError("it ends in the middle of a row, or lacks the last line end")
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text),
             pyarrow.csv.ReadOptions(block_size=2**25),  # A block has to hold the longest row.

@@ -2,6 +2,6 @@
 
 from cormod.tables.dataset import Dataset
 from cormod.tables.groups import read_gene_sets, read_labels
-from cormod.tables.read import as_dataset
+from cormod.tables.read import as_dataset, files_among
 
-__all__ = ["Dataset", "as_dataset", "read_gene_sets", "read_labels"]
+__all__ = ["Dataset", "as_dataset", "files_among", "read_gene_sets", "read_labels"]

@@ -1,6 +1,7 @@
 """A table as it was read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -29,6 +30,8 @@ class Dataset:
     """What the format says the values are: "counts", "composition", "intensities", or nothing."""
     repeated: tuple[str, ...] = ()
     """The ids that stood for several features, or several samples, in the input."""
+    files: tuple[Path, ...] = ()
+    """Those that it was read from."""
 
     def to_frame(self) -> pd.DataFrame:
         """The values as a samples × features frame."""

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from hashlib import sha256
+from pathlib import Path
 from threading import Thread
 from typing import Any
 
@@ -33,6 +34,8 @@ def as_dataset(
     if sheet is not None and not isinstance(data, str | os.PathLike):
         raise InputError("--sheet names a worksheet, but this table is no file. Leave it out.")
     if isinstance(data, Dataset):
+        if features is not None:
+            raise InputError("This table has been read already, so --features is too late for it.")
         name, dataset = "The dataset", data if traits is None else _with_sheet(data, traits)
     elif isinstance(data, str | os.PathLike):
         packed = load(data)
@@ -51,7 +54,14 @@ def as_dataset(
         shared.flags.writeable = False  # These may be the caller's own values.
         dataset = replace(dataset, values=shared)
     _check(dataset, name)
+    dataset = replace(dataset, files=dataset.files + files_among(data, samples))
     return dataset if dataset.sha256 else replace(dataset, sha256=_digest(dataset))
+
+
+def files_among(*inputs: Any) -> tuple[Path, ...]:
+    """The inputs that are paths, which saving a result must not replace."""
+    paths = (each for each in inputs if isinstance(each, str | os.PathLike))
+    return tuple(Path(path).expanduser().resolve() for path in paths)
 
 
 def _with_sheet(dataset: Dataset, sheet: Sheet) -> Dataset:
