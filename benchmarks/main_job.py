@@ -28,7 +28,7 @@ def main():
         seconds, memory = best(*command)
     peer_seconds, peer_memory = run_command("Rscript", Path(__file__).with_name("wgcna.R"), table)
     job = f"Leukemia, in {memory:.2f} GB against {peer_memory:.1f} GB"
-    report(job, "WGCNA", peer_seconds, seconds, 20)
+    report(job, "WGCNA", peer_seconds, seconds, 50)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,17 @@ Each model takes a random generator and returns samples × features and each fea
 """
 
 import numpy as np
+import pandas as pd
 
 
 def blocks(rng, samples, sizes, correlation, background=0, factors=None):
-    """One factor per module, with loadings that vary and a fifth of the signs flipped."""
+    """One factor per module, with loadings that vary."""
     truth = np.r_[np.repeat(np.arange(1, len(sizes) + 1), sizes), np.zeros(background, int)]
     strength = np.r_[0, np.broadcast_to(correlation, len(sizes))]
     loading = np.minimum(np.sqrt(strength[truth]) * rng.uniform(0.75, 1.2, len(truth)), 0.95)
     if factors is None:
         factors = rng.standard_normal((samples, len(sizes)))
-    signal = factors[:, truth - 1] * loading * rng.choice([-1, 1], len(truth), p=[0.2, 0.8])
+    signal = factors[:, truth - 1] * loading
     return signal + rng.standard_normal(signal.shape) * np.sqrt(1 - loading**2), truth
 
 
@@ -96,6 +97,36 @@ def long_table(rng):
     return blocks(rng, 1000, [8, 12, 20, 30, 40], 0.1, 100)
 
 
+def with_subjects(rng, size):
+    """Sets of so many samples share a level in each feature, to a degree that varies."""
+    values, truth = mixed(rng)
+    return values + _levels(rng, 80, len(truth), size), truth
+
+
+def in_time(rng):
+    values, truth = mixed(rng)
+    return values + 0.7 * _serial(rng, *values.shape), truth
+
+
+def gap_blocks(rng):
+    """A third of the features lack the same third of the samples."""
+    values, truth = mixed(rng)
+    values[:27, rng.random(len(truth)) < 1 / 3] = np.nan
+    return values, truth
+
+
+def with_copies(rng):
+    """300 features are nearly one, which makes them a module too."""
+    values, truth = mixed(rng)
+    copies = rng.normal(rng.normal(size=(80, 1)), 0.05, (80, 300))
+    return np.c_[values, copies], np.r_[truth, np.full(300, truth.max() + 1)]
+
+
+def student(rng):
+    values, truth = mixed(rng)
+    return values + 0.5 * rng.standard_t(2.5, values.shape), truth
+
+
 def overlapping(rng):
     """Eight modules of 40, in which every tenth member also follows the next module.
 
@@ -135,12 +166,31 @@ PLANTED = {
     "two weak blocks": lambda rng: blocks(rng, 60, [150, 150], 0.3),
     "equal blocks": lambda rng: blocks(rng, 50, [40] * 6, 0.3),
     "1000 samples": long_table,
+    "paired": lambda rng: with_subjects(rng, 2),
+    "repeated": lambda rng: with_subjects(rng, 80 // 6),
+    "serial": in_time,
+    "blocks of gaps": gap_blocks,
+    "near-identical features": with_copies,
+    "heavy tails": student,
 }
 
 
 def _replicates(rng, samples, features):
     levels = rng.normal(size=(-(-samples // 3), features)) * rng.uniform(0.3, 2, features)
     return rng.normal(levels.repeat(3, axis=0), 0.5)
+
+
+def _levels(rng, samples, features, size):
+    levels = rng.normal(size=(-(-samples // size), features)) * rng.uniform(0, 1.3, features)
+    return levels.repeat(size, axis=0)[:samples]
+
+
+def _serial(rng, samples, features):
+    """Autoregressive features of unit variance, each with its own memory."""
+    memory, values = rng.uniform(0, 0.95, features), rng.normal(size=(samples, features))
+    for time in range(1, samples):
+        values[time] = memory * values[time - 1] + np.sqrt(1 - memory**2) * values[time]
+    return values
 
 
 def _factors(rng, samples, features, loadings):
@@ -166,7 +216,24 @@ NOISE = {
     "triplicates": _replicates,
     "dense factors": lambda rng, *shape: _factors(rng, *shape, rng.normal),
     "positive factors": lambda rng, *shape: _factors(rng, *shape, rng.uniform),
+    "paired": lambda rng, *shape: rng.normal(_levels(rng, *shape, 2)),
+    "repeated": lambda rng, *shape: rng.normal(_levels(rng, *shape, shape[0] // 6)),
+    "serial": _serial,
+    "heavy tails and factors": lambda rng, *shape: (
+        _factors(rng, *shape, rng.normal) + rng.standard_t(3, shape)
+    ),
 }
+# Those in which the samples are independent too, so that there should be no supermodule.
+INDEPENDENT = [*NOISE][:7]
+
+
+def declared(kind, samples):
+    """The options that tell a run how the samples of a model depend on each other, if they do."""
+    size = {"paired": 2, "triplicates": 3, "repeated": samples // 6}
+    if kind in size:
+        sheet = pd.DataFrame({"subject": np.arange(samples) // size[kind]}).rename(index=str)
+        return {"samples": sheet, "group": "subject"}
+    return {"time_series": True} if kind == "serial" else {}
 
 
 def pair_f1(truth, found):

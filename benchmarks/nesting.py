@@ -1,12 +1,16 @@
 """Sub-modules, super-modules and second modules, on planted truths and on flat ones."""
 
+import warnings
+
 import numpy as np
 from models import PLANTED, nested, overlapping, pair_f1
 
 import cormod
 
+warnings.simplefilter("ignore", cormod.InputWarning)
+
 SEEDS = range(5)
-COLUMNS = ["submodule", "supermodule", "second_module"]
+COLUMNS = ["submodule", "second_module"]
 
 
 def run(values):
@@ -17,7 +21,9 @@ def levels(between, seed):
     """How well the finest level reported gives the groups, and the coarsest the families."""
     values, groups = nested(np.random.default_rng([3, seed]), between)
     found = run(values)
-    module, below, above = (found[name].to_numpy() for name in ["module", *COLUMNS[:2]])
+    module, below, above = (
+        found[name].to_numpy() for name in ["module", "submodule", "supermodule"]
+    )
     finest = module * (below.max() + 1) + below
     coarsest = np.where(above > 0, above + module.max(), module)
     return module.max(), pair_f1(groups, finest), pair_f1((groups + 2) // 3, coarsest)

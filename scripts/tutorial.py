@@ -22,7 +22,7 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
 def run_examples(text):
-    """Returns what the first command printed, and the Python examples' variables."""
+    """Returns what the first command printed."""
     printed, variables = [], {}
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":
@@ -32,17 +32,15 @@ def run_examples(text):
             if main(shlex.split(code)[1:]):
                 sys.exit(f"This failed: {code}")
         printed.append(output.getvalue())
-    return printed[0], variables
+    return printed[0]
 
 
-def photograph(report, module):
-    """The verdict above one module's page."""
+def photograph(report):
+    """The top of the page."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1240, "height": 1280})
-        page.goto(f"{report.as_uri()}#M{module}")
-        page.add_style_tag(content="#choice, #samples, #map, #traits { display: none }")
-        page.evaluate("scrollTo(0, 0)")
+        page.goto(report.as_uri())
         page.screenshot(path="report.png")
 
 
@@ -53,8 +51,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for file in data.glob("liver_*"):
             shutil.copyfile(file, file.name)
-        output, variables = run_examples(text)
-        photograph(Path(scratch, "out", "report.html"), variables["best"])
+        output = run_examples(text)
+        photograph(Path(scratch, "out", "report.html"))
         for picture in Path().glob("*.png"):
             small = Image.open(picture).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
             small.save(DOCS / "images" / picture.name, optimize=True)

@@ -2,14 +2,18 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import hmean
 from support import planted
 
 import cormod
 from cormod.cli import COMMANDS, main
+from cormod.cli.demo import DATA
 from cormod.core.caller import flag
 from cormod.jobs.options import RunOptions
+from cormod.tables import read_gene_sets
 
 
 @pytest.fixture
@@ -20,7 +24,8 @@ def table(tmp_path, monkeypatch):
 
 
 def files(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def test_run_says_what_it_found_and_where(table, tmp_path, capsys):
@@ -29,14 +34,16 @@ def test_run_says_what_it_found_and_where(table, tmp_path, capsys):
     assert main(["run", str(table), "-o", "out", "--samples", str(sheet), "--seed", "3"]) == 0
     said = capsys.readouterr()
     assert "40 samples and 75 features" in said.err
-    assert said.out.startswith("Found 2 modules") and "report.html" in said.out.splitlines()[-1]
+    assert (
+        said.out.startswith("Found 2 supermodules") and "report.html" in said.out.splitlines()[-1]
+    )
     saved = files(tmp_path / "out")
     assert not any(str(tmp_path).encode() in content for content in saved.values())
     summary = json.loads(saved["summary.json"], parse_constant=pytest.fail)
     counts = [summary[key] for key in ("format", "seed", "n_samples", "n_features", "n_modules")]
     assert counts == [2, 3, 40, 75, 2]
     selection = pd.read_csv("out/selection.tsv", sep="\t", dtype={"chosen": str})
-    assert selection["chosen"].value_counts()["TRUE"] == 1
+    assert summary["value"] is None and set(selection["chosen"]) == {"FALSE"}
 
 
 def test_no_modules_is_a_quiet_success(table, tmp_path, capsys):
@@ -98,6 +105,13 @@ def test_the_demo_finds_regulons(tmp_path):
     result = cormod.load(tmp_path)
     assert result.enrichment.query("fdr < 1e-6")["set"].nunique() >= 15
     assert "gene_name" in result.modules
+    # Recovery and relevance (Saelens et al. 2018), among the genes that have a regulon.
+    known = {frozenset(genes) for genes in read_gene_sets(DATA / "saureus.gmt").values()}
+    known = [genes for genes in known if len(genes) >= 5]
+    labels = result.labels[result.labels.index.isin(set().union(*known)) & (result.labels > 0)]
+    found = [set(genes) for genes in labels.groupby(labels).groups.values() if len(genes) >= 5]
+    jaccard = np.array([[len(k & f) / len(k | f) for f in found] for k in known])
+    assert hmean([jaccard.max(axis=0).mean(), jaccard.max(axis=1).mean()]) > 0.37
 
 
 def test_run_has_a_flag_for_every_option(capsys):

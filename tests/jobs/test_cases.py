@@ -45,10 +45,10 @@ def test_a_shared_factor_hides_nothing_and_its_column_is_named():
 def test_half_of_a_module_negated():
     frame, _ = planted()
     frame.iloc[:, :30] *= -1
-    both = find_modules(frame).modules[:60]
+    both = find_modules(frame, sign="both").modules[:60]
     assert both["module"].nunique() == 1
     assert abs(both["sign"][:30].sum() - both["sign"][30:].sum()) == 60
-    apart = find_modules(frame, sign="positive").labels
+    apart = find_modules(frame).labels
     assert apart[:30].nunique() == apart[30:60].nunique() == 1
     assert 0 != apart.iloc[0] != apart.iloc[30] != 0
 

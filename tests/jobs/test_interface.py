@@ -93,12 +93,14 @@ def test_only_options_are_respelled():
     assert as_keywords(text, {"top": (), "time_series": (True, False)}) == expected
 
 
-@pytest.mark.parametrize("job", [cormod.find_modules, cormod.compare])
-def test_warnings_reach_the_callers_line_once(job, capsys):
+@pytest.mark.parametrize(
+    ("job", "select"), [(cormod.find_modules, "cv"), (cormod.compare, "cv,gap")]
+)
+def test_warnings_reach_the_callers_line_once(job, select, capsys):
     frame = FRAME.copy()
     frame.iloc[3] = frame.iloc[2]
     with pytest.warns(cormod.InputWarning) as caught:
-        result = job(frame, grid=[0.5, 0.6], quiet=False)
+        result = job(frame, select=select, grid=[0.5, 0.6], quiet=False)
     assert len(caught) == len(result.summary["warnings"])
     assert "duplicates" in str(caught[0].message) and "grid=" in str(caught[-1].message)
     assert {each.filename for each in caught} == {__file__}

@@ -62,13 +62,19 @@ def test_gaps_are_filled_with_medians_and_disclosed(prepared, rng):
     assert f"{result.missing.sum():,} missing values" in result.notes[-1]
 
 
-def test_a_pair_that_shares_three_samples_is_left_out(prepared, rng):
+def test_a_feature_must_be_observed_in_half_of_the_samples(prepared, rng):
     values = rng.normal(size=(60, 10))
-    values[32:, 0] = values[:29, 1] = np.nan
-    values[0, 2] = np.nan
+    values[29:, 0] = values[30:, 1] = np.nan
     result = prepared(values)
-    assert [reason.startswith("too many missing") for reason in result.reasons[:3]] == [1, 1, 0]
-    assert "2 features with many missing" in result.warnings[0]
+    assert [reason.startswith("too many missing") for reason in result.reasons[:3]] == [1, 0, 0]
+    assert "1 features with many missing" in result.warnings[0]
+
+
+def test_a_pair_that_shares_three_samples_hardly_correlates(prepared, rng):
+    values = rng.normal(size=(60, 10))
+    values[:, 1] = values[:, 0]
+    values[32:, 0] = values[:29, 1] = np.nan
+    assert abs(np.corrcoef(prepared(values).values[:, :2].T)[0, 1]) < 0.3
 
 
 @pytest.mark.parametrize("draw", ["normal", "exponential"])

@@ -7,7 +7,7 @@ from cormod.methods.published import SELECTORS, selector
 from cormod.report.methods import REFERENCES, methods
 
 FRAME = planted(40, (20, 15), 150, 0.8)[0]
-DEFAULT_STEPS = ("pulled back", "were damped", "mixture model", "chance modules")
+DEFAULT_STEPS = ("were damped", "consensus", "chance modules", "Supermodules")
 
 
 def paragraph(**options):
@@ -36,9 +36,9 @@ def test_other_methods_claim_none_of_them_and_give_no_advice(options):
     assert "--" not in text and ("at" in options) == ("either sign" not in text)
 
 
-def test_without_damping_nothing_is_said_to_be_damped_or_shrunk():
+def test_without_damping_nothing_is_said_to_be_damped():
     text = paragraph(damping="none")[0]
-    assert "mixture model" in text and "damped" not in text and "shrunk" not in text
+    assert "consensus" in text and "were damped" not in text
 
 
 def test_every_cited_work_has_its_reference():

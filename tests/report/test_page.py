@@ -117,6 +117,17 @@ def test_the_default_method_shows_its_steps(show, options):
     assert ("were damped" in page.inner_text("#methods")) == ("damping" not in options)
 
 
+def test_supermodules_come_first_and_link_to_their_modules(show):
+    frame = planted(40, (40, 30), 100, 0.8)[0]
+    page = show(cormod.find_modules(frame, samples=frame["g00000"].rename("dose")))
+    assert page.inner_text("h1").startswith("Found 2 supermodules")
+    assert page.locator("section h2").first.inner_text() == "Supermodules and traits"
+    page.click("#super-trait-plot a[href='#S2/0']")
+    expect(page.locator("#super-module-page h2")).to_contain_text("S2:")
+    page.click("#super-module-page a[href='#M2']")
+    expect(page.locator("#module-page")).to_contain_text("In supermodule 2")
+
+
 def test_dates_are_levels_without_a_time_of_day(show):
     frame = planted(30, (20,), 15, 0.85)[0]
     days = pd.to_datetime(np.resize(["2002-04-08", "2002-05-17", "2002-06-19"], 30))

@@ -1,7 +1,7 @@
 import json
 import pickle
 import shutil
-from dataclasses import FrozenInstanceError, fields
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import anndata
@@ -14,6 +14,7 @@ from studies import MARKUP, study
 from support import planted
 
 import cormod
+from cormod.results.storage import TABLES
 from cormod.tables import read_gene_sets
 
 FORMAT_1 = Path(__file__).parent / "format_1"
@@ -82,7 +83,7 @@ def test_load_gives_back_everything_and_saves_the_same_bytes(tmp_path, sizes):
     loaded = cormod.load(tmp_path / "a")
     assert loaded.summary == result.summary
     assert loaded.summary["n_modules"] == len(sizes)
-    for name in [field.name for field in fields(result)][1:-1]:
+    for name in ["profiles", *TABLES]:
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(result, name), obj=name)
     loaded.save(tmp_path / "b")
     for file in (tmp_path / "a").iterdir():
@@ -99,7 +100,7 @@ def test_normalized_values_keep_their_gaps():
 def test_format_1_opens_whole():
     """Never write this folder again: it stands for the results that users have saved."""
     result = cormod.load(FORMAT_1)
-    assert all(getattr(result, field.name) is not None for field in fields(result))
+    assert all(getattr(result, name) is not None for name in ("profiles", *TABLES))
     assert result.modules["feature"][:5].tolist() == MARKUP
     assert result.labels.value_counts().to_dict() == {0: 16, 1: 9, 2: 6}
     assert set(result.edges["source"]) <= set(result.labels.index[:15])

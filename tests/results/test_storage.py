@@ -3,7 +3,6 @@
 import csv
 import gzip
 import shutil
-from dataclasses import fields
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +11,7 @@ from studies import study
 from support import planted
 
 import cormod
+from cormod.results.storage import TABLES
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 SORTED = ["modules", "module_summary", "eigengenes", "sample_checks", "sample_sheet", "traits"]
@@ -41,11 +41,11 @@ def test_sorting_and_moving_columns_change_nothing(folder, name):
         lambda header, rows: [["mine", *row[::-1]] for row in [header, *rows[::-1]]],
     )
     after = cormod.load(folder)
-    for field in fields(before)[1:-1]:
-        tables = [getattr(result, field.name) for result in (before, after)]
-        if name == "modules" and field.name == "modules":  # Format 1 cannot order unused rows.
-            tables = [table.sort_values("feature", ignore_index=True) for table in tables]
-        pd.testing.assert_frame_equal(*tables, obj=field.name)
+    for table in ("profiles", *TABLES):
+        tables = [getattr(result, table) for result in (before, after)]
+        if name == "modules" and table == "modules":  # Format 1 cannot order unused rows.
+            tables = [each.sort_values("feature", ignore_index=True) for each in tables]
+        pd.testing.assert_frame_equal(*tables, obj=table)
 
 
 @pytest.mark.parametrize("name", SORTED)

@@ -2,11 +2,13 @@
 
 import pandas as pd
 
-from cormod.analysis.stability import ROUNDS
+from cormod.analysis.stability import halves
 from cormod.core.record import Step, counted
 
 
-def steps(modules: pd.DataFrame, traits: pd.DataFrame | None, enriched: bool) -> list[Step]:
+def steps(
+    modules: pd.DataFrame, traits: pd.DataFrame | None, enriched: bool, features: int
+) -> list[Step]:
     """From the table with a row per module, and the tests that were made."""
     if modules.empty:
         return [Step("No modules were found.")]
@@ -21,9 +23,8 @@ def steps(modules: pd.DataFrame, traits: pd.DataFrame | None, enriched: bool) ->
     if "stability" in modules:
         done.append(
             Step(
-                f"Stability is the share of {ROUNDS} half-samples in which a module, formed again "
-                "from the features that follow its mean profile best, matched its members with a "
-                "Jaccard index of at least 0.5."
+                f"The search was run again on {halves(features)} half-samples, and a module's "
+                "stability is its mean Jaccard index with its best match in them."
             )
         )
     tests = []

@@ -12,8 +12,8 @@ _SWEEPS = 10
 _ENOUGH = 2e-3  # Tuning stops once a round saves less than this share of the code.
 
 
-def infomap(graph: Graph, rng: np.random.Generator, regularized: bool = False) -> Ints:
-    """Each node's module, numbered from 0."""
+def infomap(graph: Graph, rng: np.random.Generator | None, regularized: bool = False) -> Ints:
+    """Each node's module, numbered from 0. Without `rng`, the most visited nodes move first."""
     flow = Flow.of(graph, regularized)
     total = flow.visits.sum()
     if total == 0:
@@ -36,7 +36,7 @@ def infomap(graph: Graph, rng: np.random.Generator, regularized: bool = False) -
     return module
 
 
-def _aggregate(flow: Flow, module: Ints, rng: np.random.Generator) -> tuple[Ints, Flow]:
+def _aggregate(flow: Flow, module: Ints, rng: np.random.Generator | None) -> tuple[Ints, Flow]:
     """Move whole modules into each other for as long as that shortens the code."""
     top = flow.merge(module)
     while True:
@@ -49,7 +49,7 @@ def _aggregate(flow: Flow, module: Ints, rng: np.random.Generator) -> tuple[Ints
 def move_nodes(
     flow: Flow,
     module: Ints,
-    rng: np.random.Generator,
+    rng: np.random.Generator | None,
     fence: Ints | None = None,
     sweeps: int = _SWEEPS,
 ) -> tuple[Ints, float]:
@@ -65,7 +65,7 @@ def move_nodes(
         *flow,
         module,
         fence,
-        rng.permutation(size),
+        np.argsort(-flow.visits, kind="stable") if rng is None else rng.permutation(size),
         sweeps,
         state,
         np.zeros(size),

@@ -37,6 +37,16 @@ def parallel_map(
     return list(track(backend(task, items, shared), len(items), label))
 
 
+def together(calls: Iterable[Callable[[], Any]], label: str | None = None) -> list[Any]:
+    """The results of unlike tasks, in order. Put the longest first."""
+    calls = list(calls)
+    return parallel_map(_call, range(len(calls)), calls, label=label)
+
+
+def _call(calls: list[Callable[[], T]], index: int) -> T:
+    return calls[index]()
+
+
 @contextmanager
 def using(backend: Backend) -> Iterator[None]:
     """Send the block's maps to a backend."""

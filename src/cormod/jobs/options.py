@@ -102,8 +102,11 @@ class SearchOptions(TypedDict, total=False):
         Option("network", "'none' keeps the dominant factors at full weight", "auto"),
     ]
     sign: Annotated[
-        Literal["both", "positive"],
-        Option("network", "'positive' keeps opposite profiles apart", "both"),
+        Literal["both", "positive"] | None,
+        Option(
+            "network",
+            "'positive' keeps opposite profiles apart (default: positive; for selectors, both)",
+        ),
     ]
     network: Annotated[
         Literal["threshold", "glasso", "neighborhood", "clime", "soft"],

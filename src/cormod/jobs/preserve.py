@@ -75,6 +75,7 @@ def preserve(
     table = result.module_summary[["module", "size"]].assign(shared=sizes, evidence=evidence)
     summary = {
         **provenance(dataset, options),
+        "level": result.summary["level"],
         "reference_sha256": result.summary["input_sha256"],
         "n_reference": len(features),
         "n_shared": int(shared.sum()),

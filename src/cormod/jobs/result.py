@@ -25,6 +25,8 @@ class Result(ResultData):
         The network, the candidate networks, and each sample's checks.
     traits, sheet, enrichment, normalized : pandas.DataFrame or None
         None if the run did not make them.
+    supermodules : Result or None
+        From the default method: the main patterns, as a result of their own.
     profiles : pandas.DataFrame
         The analysed features × samples, each row centred and of unit length.
     summary : dict
@@ -98,4 +100,4 @@ def load(folder: str | PathLike[str]) -> Result:
     >>> cormod.load("out").labels.equals(result.labels)
     True
     """
-    return Result(**storage.read(Path(folder).expanduser()))
+    return Result.of(storage.read(Path(folder).expanduser()))

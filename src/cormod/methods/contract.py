@@ -1,7 +1,7 @@
 """What every method is given, and what it returns."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,10 @@ class Modules:
     value: float | None = None
     """The value at which `Fixed` gives the same network, if there is one."""
     warnings: tuple[str, ...] = ()
+    score: float = 0
+    """The criterion at the choice; for the default method, the evidence for each feature."""
+    least_evidence: float = -np.inf
+    """What a module needed to be kept, if the method has such a measure."""
     p: Floats | None = None
     """For each module from 1, if the method tests them against chance; so is `fdr`."""
     fdr: Floats | None = None
@@ -43,6 +47,15 @@ class Modules:
     """For each feature, if the method has this level; so are the next two."""
     supermodule: Ints | None = None
     second_module: Ints | None = None
+
+    def broad(self) -> "Modules":
+        """The supermodules in the place of the modules."""
+        assert self.supermodule is not None
+        finer: dict[str, Any] = dict.fromkeys(
+            ["p", "fdr", "submodule", "supermodule", "second_module"]
+        )
+        reasons = ["it follows no main pattern"] * len(self.labels)
+        return replace(self, labels=self.supermodule, reasons=reasons, **finer)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +78,10 @@ class Method(ABC):
     @abstractmethod
     def find(self, values: Floats, design: Design) -> Modules:
         """The modules of prepared samples × features."""
+
+    @abstractmethod
+    def again(self, values: Floats, found: Modules) -> Ints:
+        """The labels of a quick new search in some of the samples, with the choices of `found`."""
 
     @property
     def positive(self) -> bool:

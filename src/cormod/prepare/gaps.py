@@ -25,19 +25,17 @@ class Fill:
 
 
 def exclude_incomplete(draft: Draft) -> None:
-    """Leave out empty samples, and features that might share too few samples with another."""
+    """Leave out empty samples, and features that are missing in most samples."""
     if not np.isnan(draft.values).any():
         return
     draft.remove_samples(np.isnan(np.fmax.reduce(draft.values, axis=1)), "having no values")
     samples = len(draft.values)
-    overlap = max(MIN_SAMPLES, min(samples // 5, 20))
-    needed = (samples + overlap + 1) // 2
+    needed = max(MIN_SAMPLES, (samples + 1) // 2)
     observed = samples - np.isnan(draft.values).sum(axis=0)
     rule = f"observed in fewer than {needed} of {samples} samples"
     if count := draft.exclude(observed < needed, f"too many missing values: {rule}"):
         draft.warnings.append(
-            f"{count:,} features with many missing values were left out ({rule}), so that every "
-            f"pair shares at least {overlap}."
+            f"{count:,} features with many missing values were left out ({rule})."
         )
 
 
@@ -64,11 +62,7 @@ def impute(draft: Draft) -> Bools | None:
     how = "with each feature's median"
     if shared.any():
         how += f", or in {shared.sum()} features that share their gaps with draws from its values"
-    overlap = np.sort(observed)[:2].sum() - len(values)
-    draft.note(
-        f"{missing.sum():,} missing values ({missing.mean():.1%}) were imputed {how}. "
-        f"Every pair of features shares at least {overlap} observed samples."
-    )
+    draft.note(f"{missing.sum():,} missing values ({missing.mean():.1%}) were imputed {how}.")
     return missing
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
@@ -11,7 +12,8 @@ from cormod.report.methods import methods
 from cormod.report.payload import payload
 from cormod.results.data import ResultData
 
-_SCRIPTS = ("draw.js", "overview.js", "module.js", "browse.js")
+_SCRIPTS = ("draw.js", "overview.js")
+_LEVEL_SCRIPTS = ("level.js", "module.js", "browse.js")  # They run once for each level.
 
 
 @cache
@@ -28,22 +30,25 @@ def page(result: ResultData) -> str:
     """The words are HTML; a script in the page draws the plots from the data beside it."""
     paragraph, references = methods(result)
     headline, *findings = result.findings()
-    summary, drawn = result.summary, figures.Figures(result)
+    summary = result.summary
+    drawn = [figures.Figures(each) for each in (result.supermodules, result) if each is not None]
     return (
         _templates()
         .get_template("report.html")
         .render(
             summary=summary,
             steps=[*summary["preparation"], *summary["notes"]],
+            chosen=result.selection["chosen"].any(),
             headline=headline,
             findings=findings,
             samples=counted(len(result.eigengenes), "sample"),
-            traits=len(drawn.traits.get("trait", ())),
+            levels=[level for level in drawn if level.hubs],
             methods=paragraph,
             references=references,
             figures=figures,
             style=_asset("report.css"),
             script="".join(map(_asset, _SCRIPTS)),
+            level_script="".join(map(_asset, _LEVEL_SCRIPTS)),
             data=payload(drawn),
         )
     )
@@ -51,9 +56,15 @@ def page(result: ResultData) -> str:
 
 def notebook(result: ResultData) -> str:
     """The findings and the largest modules, without scripts."""
-    table = result.module_summary.to_html(index=False, max_rows=10, float_format="{:.3g}".format)
+    levels = [each for each in (result.supermodules, result) if each is not None]
+    style: dict[str, Any] = {"index": False, "max_rows": 10, "float_format": "{:.3g}".format}
+    tables = [
+        each.module_summary.rename(columns={"module": each.summary["level"]}).to_html(**style)
+        for each in levels
+        if each.summary["n_modules"]
+    ]
     return (
         _templates()
         .get_template("notebook.html")
-        .render(findings=result.findings(), summary=result.summary, table=table)
+        .render(findings=result.findings(), summary=result.summary, tables=tables)
     )

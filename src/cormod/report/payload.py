@@ -106,13 +106,12 @@ def _enrichment(figures: Figures, modules: int) -> dict[str, list[Any]] | None:
     return _columns(hits.assign(features=genes))
 
 
-def _data(figures: Figures, budget: float) -> dict[str, Any]:
+def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
     """At a budget of 1, an ordinary study is shown whole."""
     result, most_features = figures.result, int(60_000 * budget)
     hubs = figures.hubs[: int(2000 * budget)]
     fits = sum(map(len, hubs)) <= most_features
     listed = [rows if fits else rows[: most_features // len(hubs)] for rows in hubs]
-    shown, samples = _samples(figures, int(600 * budget))
     eigengenes = figures.eigengenes[shown, : len(hubs)].T * np.sqrt(len(figures.samples) - 1)
     pages = [
         {
@@ -130,16 +129,9 @@ def _data(figures: Figures, budget: float) -> dict[str, Any]:
     ]
     discs = figures.module_map() if hubs else {}
     return {
-        "colours": {
-            "palette": drawn.PALETTE,
-            "positive": drawn.POSITIVE,
-            "negative": drawn.NEGATIVE,
-        },
-        "totals": {key: result.summary[f"n_{key}"] for key in ("modules", "features")}
-        | {"samples": len(figures.samples)},
-        "inTime": result.summary["options"]["time_series"],
-        "selection": plain(figures.selection()),
-        "samples": samples,
+        "noun": result.summary["level"],
+        "mark": result.prefix,
+        "totals": {key: result.summary[f"n_{key}"] for key in ("modules", "features")},
         "map": {name: _numbers(values, 4) for name, values in discs.items()},
         "modules": _columns(result.module_summary.iloc[: len(hubs)]),
         "pages": pages,
@@ -149,10 +141,23 @@ def _data(figures: Figures, budget: float) -> dict[str, Any]:
     }
 
 
-def payload(figures: Figures) -> str:
-    """JSON that is safe inside a script element."""
+def _data(levels: list[Figures], budget: float) -> dict[str, Any]:
+    figures, colours = levels[-1], {"positive": drawn.POSITIVE, "negative": drawn.NEGATIVE}
+    shown, samples = _samples(figures, int(600 * budget))
+    return {
+        "colours": {"palette": drawn.PALETTE, **colours},
+        "inTime": figures.result.summary["options"]["time_series"],
+        "selection": plain(figures.selection()),
+        "samples": samples,
+        "allSamples": len(figures.samples),
+        "levels": [_level(level, shown, budget) for level in levels if level.hubs],
+    }
+
+
+def payload(levels: list[Figures]) -> str:
+    """JSON that is safe inside a script element. The result's own level comes last."""
     for budget in 0.5 ** np.arange(5):
-        text = json.dumps(_data(figures, budget), separators=(",", ":"), allow_nan=False)
+        text = json.dumps(_data(levels, budget), separators=(",", ":"), allow_nan=False)
         text = text.replace("<", r"\u003c")
         if len(text) <= MAX_BYTES:
             break

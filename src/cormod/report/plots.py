@@ -12,7 +12,7 @@ from cormod.analysis.traits import effect_symbol
 from cormod.core.errors import InputError
 from cormod.report.figures import GREY, NEGATIVE, PALETTE, POSITIVE, Figures
 from cormod.results.data import ResultData
-from cormod.results.describe import FDR
+from cormod.results.describe import FDR, PREFIXES
 from cormod.results.preservation import STRONG, WEAK, Preservation
 
 __all__ = [
@@ -216,7 +216,7 @@ def traits(result: ResultData, ax: Axes | None = None) -> Axes:
     ax.plot(*np.nonzero(fdr <= FDR)[::-1], "k.", markersize=3)
     names = _literal(figures.traits["trait"][column] for column in columns)
     ax.set_xticks(range(len(columns)), names, rotation=55, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(rows)), [f"M{row + 1}" for row in rows])
+    ax.set_yticks(range(len(rows)), [f"{result.prefix}{row + 1}" for row in rows])
     ax.tick_params(labelsize="small")
     return ax
 
@@ -253,7 +253,7 @@ def profile(result: ResultData, module: int | str = 1, ax: Axes | None = None) -
     ax.figure.colorbar(image, ax=ax, label="standard deviations")
     ax.axhline(0.5, color="white", lw=3)
     names = _literal(figures.names[figures.hubs[module - 1][: len(hubs)]])
-    ax.set_yticks(range(len(values)), [f"M{module}", *names], fontsize="small")
+    ax.set_yticks(range(len(values)), [f"{result.prefix}{module}", *names], fontsize="small")
     ax.set(xlabel="samples", xticks=[])
     return ax
 
@@ -335,7 +335,7 @@ def eigengene_trait(
         x = x + (np.arange(len(x)) * 0.618 % 1 - 0.5) * 0.4
         ax.set_xticks(range(len(levels)), _literal(levels), rotation=90 * (len(levels) > 5))
     ax.scatter(x, figures.eigengenes[:, module - 1], 18, PALETTE[0], alpha=0.7, lw=0)
-    ax.set(xlabel=_literal([name])[0], ylabel=f"M{module} eigengene")
+    ax.set(xlabel=_literal([name])[0], ylabel=f"{result.prefix}{module} eigengene")
     return ax
 
 
@@ -371,7 +371,10 @@ def membership_trait(
     membership = figures.membership[rows]
     effect = result.feature_associations(name).to_numpy()[figures.profile_rows[rows]]
     ax.scatter(np.abs(membership), np.abs(effect), 18, _signed(membership), alpha=0.7, lw=0)
-    ax.set(xlabel=f"|membership| in M{module}", ylabel=f"|effect| of {_literal([name])[0]}")
+    ax.set(
+        xlabel=f"|membership| in {result.prefix}{module}",
+        ylabel=f"|effect| of {_literal([name])[0]}",
+    )
     return ax
 
 
@@ -429,7 +432,8 @@ def preservation(preserved: Preservation, ax: Axes | None = None) -> Axes:
     ax, table = _axes(ax), preserved.table.dropna(subset="z_summary")
     ax.scatter(table["shared"], table["z_summary"], 18, PALETTE[0])
     for module, x, y in table[["module", "shared", "z_summary"]].head(10).itertuples(index=False):
-        ax.annotate(f"M{module}", (x, y), (4, 2), textcoords="offset points", fontsize="small")
+        name = f"{PREFIXES[preserved.summary['level']]}{module}"
+        ax.annotate(name, (x, y), (4, 2), textcoords="offset points", fontsize="small")
     for level in (WEAK, STRONG):
         ax.axhline(level, color=GREY, linestyle="--")
     ax.set(xscale="log", xlabel="features shared with the second table", ylabel="Zsummary")

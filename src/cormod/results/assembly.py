@@ -96,28 +96,47 @@ def tables(
     found: Eigengenes,
     stability: Floats | None,
 ) -> dict[str, Any]:
-    """The tables with a row per feature, module, sample or candidate."""
+    """The tables of one level: a row per feature, per module and per sample."""
     modules = _modules(dataset, prepared, chosen, found)
     names = display_names(modules["feature"], modules[annotation_names(dataset, modules)])
     names = names.to_numpy()[prepared.feature_rows]
     order = np.argsort(prepared.sample_rows)
-    samples = pd.DataFrame({"sample": dataset.samples[prepared.sample_rows[order]]})
     eigengenes = pd.DataFrame(found.values[order]).rename(columns=lambda index: f"M{index + 1}")
-    sheet = dataset.sheet
     return {
         "modules": modules,
         "module_summary": _module_summary(chosen, found, names, stability),
-        "eigengenes": _beside(samples, eigengenes),
-        "selection": chosen.candidates.reset_index(drop=True),
-        "sample_checks": prepared.checks.iloc[order].reset_index(drop=True),
-        "sheet": None
-        if sheet is None
-        else _beside(samples, sheet.iloc[prepared.sample_rows[order]]),
+        "eigengenes": _beside(_samples(dataset, prepared), eigengenes),
     }
 
 
-def links(prepared: Prepared, network: Network, rows: Floats) -> pd.DataFrame:
-    """The edges, by position in the input. `rows` give each one's signed correlation."""
+def shared(
+    dataset: Dataset,
+    prepared: Prepared,
+    chosen: Modules,
+    profiles: Floats,
+    rows: Floats,
+    with_values: bool,
+) -> dict[str, Any]:
+    """The tables that do not depend on the level. `rows` give each edge's signed correlation."""
+    sheet, order = dataset.sheet, np.argsort(prepared.sample_rows)
+    if sheet is not None:
+        sheet = _beside(_samples(dataset, prepared), sheet.iloc[prepared.sample_rows[order]])
+    return {
+        "selection": chosen.candidates.reset_index(drop=True),
+        "sample_checks": prepared.checks.iloc[order].reset_index(drop=True),
+        "sheet": sheet,
+        "links": _links(prepared, chosen.network, rows),
+        "profiles": _labelled(dataset, prepared, profiles),
+        "normalized": _normalized(dataset, prepared) if with_values else None,
+    }
+
+
+def _samples(dataset: Dataset, prepared: Prepared) -> pd.DataFrame:
+    return pd.DataFrame({"sample": dataset.samples[np.sort(prepared.sample_rows)]})
+
+
+def _links(prepared: Prepared, network: Network, rows: Floats) -> pd.DataFrame:
+    """The edges, by position in the input."""
     positions = prepared.feature_rows.astype(np.int32)
     columns = {
         "source": positions[network.source],
@@ -128,18 +147,18 @@ def links(prepared: Prepared, network: Network, rows: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def labelled(dataset: Dataset, prepared: Prepared, rows: Floats) -> pd.DataFrame:
+def _labelled(dataset: Dataset, prepared: Prepared, rows: Floats) -> pd.DataFrame:
     """An analysed features × samples matrix, with its ids."""
     features = dataset.features[prepared.feature_rows].rename("feature")
     samples = dataset.samples[prepared.sample_rows].rename("sample")
     return pd.DataFrame(rows, features, samples, copy=False)
 
 
-def normalized(dataset: Dataset, prepared: Prepared) -> pd.DataFrame:
+def _normalized(dataset: Dataset, prepared: Prepared) -> pd.DataFrame:
     """The analysed values in the input's order, features in rows, with their gaps restored."""
     values = prepared.values
     if prepared.missing is not None:
         values = np.where(prepared.missing, np.nan, values)
     order = np.argsort(prepared.feature_rows), np.argsort(prepared.sample_rows)
-    frame = labelled(dataset, prepared, values.T).iloc[order]
+    frame = _labelled(dataset, prepared, values.T).iloc[order]
     return _beside(frame.index.to_frame(index=False), frame)

@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -45,8 +45,22 @@ class ResultData:
     traits: pd.DataFrame | None = None
     enrichment: pd.DataFrame | None = None
     normalized: pd.DataFrame | None = None
+    supermodules: Self | None = None
+    """The main patterns, as a result of their own; None unless the method has that level."""
     inputs: tuple[Path, ...] = ()
     """The files that it was made from, which saving it must not replace."""
+
+    @classmethod
+    def of(cls, parts: dict[str, Any]) -> Self:
+        """From its attributes, among which are those of its supermodules."""
+        if broad := parts.get("supermodules"):
+            parts = parts | {"supermodules": cls(**broad)}
+        return cls(**parts)
+
+    @property
+    def prefix(self) -> str:
+        """What stands before a module's number in text and plots: M, or S for a supermodule."""
+        return describe.PREFIXES[self.summary["level"]]
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -82,10 +96,14 @@ class ResultData:
         >>> result.number("M2")
         2
         """
-        count, named = self.summary["n_modules"], re.fullmatch(r"[Mm]?([0-9]+)", str(module))
+        count, named = (
+            self.summary["n_modules"],
+            re.fullmatch(f"[M{self.prefix}]?([0-9]+)", str(module).upper()),
+        )
         if not (named and isinstance(module, Integral | str) and 1 <= int(named[1]) <= count):
             raise InputError(
-                f"There is no module {module!r}: this result has {counted(count, 'module')}. "
+                f"There is no module {module!r}: this result has "
+                f"{counted(count, self.summary['level'])}. "
                 "Give a module's number or name, such as 1 or 'M1'."
             )
         return int(named[1])
@@ -165,7 +183,9 @@ class ResultData:
     def _write(self, folder: Path) -> None:
         """Write every file but the report into an empty folder."""
         storage.write(vars(self), folder)
-        export.write_gmt(self.modules, folder / "modules.gmt")
+        export.write_gmt(self.modules, self.prefix, folder / "modules.gmt")
+        if (broad := self.supermodules) is not None:
+            export.write_gmt(broad.modules, broad.prefix, folder / storage.BROAD / "modules.gmt")
         export.write_graphml(self._nodes(), self.links, folder / "network.graphml")
 
     def to_scipy(self, values: Literal["weight", "correlation"] = "weight") -> Any:
@@ -240,7 +260,7 @@ class ResultData:
         adata : anndata.AnnData
             It is changed in place. If its names repeat, they must be those that were analysed.
         key : str, default "cormod"
-            The prefix of what is written.
+            The prefix of what is written. For supermodules, `_super` is added to it.
 
         Examples
         --------
@@ -261,13 +281,18 @@ class ResultData:
                 "The AnnData shares no features or no samples with the result. Its var_names must "
                 "be the result's features, and its obs_names the result's samples."
             )
+        if self.supermodules is not None:
+            self.supermodules.to_anndata(adata, key)
+        if self.summary["level"] == "supermodule":
+            key += "_super"
         for name in ("module", "membership", "sign"):
             adata.var[f"{key}_{name}"] = self.modules[name].to_numpy()[features] * (features >= 0)
         eigengenes = self.eigengenes.drop(columns="sample").reindex(samples)
         adata.obsm[f"{key}_eigengenes"] = eigengenes.set_axis(adata.obs_names)
-        matrix = self.to_scipy()
-        matrix.resize(np.add(matrix.shape, 1))  # An empty last row, for the features at -1.
-        adata.varp[f"{key}_network"] = matrix[features][:, features]
+        if self.summary["level"] == "module":
+            matrix = self.to_scipy()
+            matrix.resize(np.add(matrix.shape, 1))  # An empty last row, for the features at -1.
+            adata.varp[f"{key}_network"] = matrix[features][:, features]
         about = ("version", "seed", "n_modules", "verdict")
         adata.uns[key] = {name: self.summary[name] for name in about}
 
@@ -281,15 +306,17 @@ class ResultData:
 
         Examples
         --------
-        >>> result.findings()[0][:7]
-        'Found 4'
+        >>> result.findings()[0][:20]
+        'Found 4 supermodules'
         """
+        level, broad = self.summary["level"], self.supermodules
         return [
-            describe.headline(self.module_summary, self.summary["n_analysed"]),
-            self.summary["verdict"],
+            *(broad.findings() if broad is not None and broad.summary["n_modules"] else ()),
+            describe.headline(self.module_summary, self.summary["n_analysed"], level),
+            *filter(None, [self.summary["verdict"]]),
             *describe.stability(self.module_summary),
-            *describe.traits(self.traits),
-            *describe.enrichment(self.enrichment),
+            *describe.traits(self.traits, level),
+            *describe.enrichment(self.enrichment, level),
         ]
 
     def _positions(self, names: pd.Index, axis: str, ids: pd.Series, side: str) -> Ints:

@@ -18,12 +18,14 @@ _XML_TEXT |= {code: f"&#{code};" for code in b'\t\n\r"&<>'}
 _GRAPHML_TYPES = {"i": "int", "u": "int", "f": "double"}
 
 
-def write_gmt(modules: pd.DataFrame, path: Path) -> None:
+def write_gmt(modules: pd.DataFrame, prefix: str, path: Path) -> None:
     """One line per module, hubs first."""
     ids = guard(pc.replace_substring_regex(pa.array(modules["feature"]), "[\t\r\n]", " "))
     ids = ids.to_numpy(zero_copy_only=False)
     groups = by_membership(modules["module"].to_numpy(), modules["membership"].to_numpy())
-    lines = (f"M{m}\tcormod\t" + "\t".join(ids[rows]) + "\n" for m, rows in enumerate(groups, 1))
+    lines = (
+        f"{prefix}{m}\tcormod\t" + "\t".join(ids[rows]) + "\n" for m, rows in enumerate(groups, 1)
+    )
     path.write_bytes("".join(lines).encode())
 
 

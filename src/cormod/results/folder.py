@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +31,10 @@ def check_folder(path: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> Pa
         raise InputError(f"{existing} is a file, not a folder. Choose another output folder.")
     if existing == folder:
         manifest = folder / MANIFEST
-        ours = manifest.read_text("utf-8").splitlines() if manifest.is_file() else []
-        known = {MANIFEST, *ours, *_LITTER}
-        others = sorted(p.name for p in _contents(folder) if p.name not in known or p.is_dir())
+        listed_there = manifest.read_text("utf-8").splitlines() if manifest.is_file() else []
+        ours = {MANIFEST, *listed_there}
+        found = (name for name in _listing(folder) if Path(name).name not in _LITTER)
+        others = list(islice((name for name in found if name not in ours), 4))
         if others:
             listed = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
             raise InputError(
@@ -47,6 +49,16 @@ def check_folder(path: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> Pa
 def _contents(folder: Path) -> list[Path]:
     """What a folder holds, apart from the work of a run that is writing, or was killed."""
     return [path for path in folder.iterdir() if not path.name.startswith(_UNFINISHED)]
+
+
+def _listing(folder: Path) -> Iterator[str]:
+    """Every path below a folder, as the manifest spells it. A folder's ends in a slash."""
+    for path in sorted(_contents(folder)):
+        if path.is_dir() and not path.is_symlink():
+            yield f"{path.name}/"
+            yield from (f"{path.name}/{name}" for name in _listing(path))
+        else:
+            yield path.name
 
 
 def _must_stay(folder: Path) -> bool:
@@ -101,7 +113,7 @@ def result_folder(path: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> I
     try:
         new.mkdir()
         yield new
-        names = sorted(file.name for file in new.iterdir())
+        names = list(_listing(new))
         (new / MANIFEST).write_text("".join(f"{name}\n" for name in names), "utf-8")
         check_folder(path)  # Someone may have put a file there in the meantime.
         _rename_all_or_none(swap(folder, new, old))

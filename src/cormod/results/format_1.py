@@ -21,7 +21,7 @@ _SEARCHED = (
 )
 
 
-def rows(summary: dict[str, Any], tables: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+def rows(summary: dict[str, Any], saved: dict[str, Any], tables: dict[str, Any]) -> dict[str, Any]:
     """Each table's number of rows, and their keys.
 
     The profiles hold only positions, but were sorted by id (a time series' samples apart), which
@@ -92,11 +92,14 @@ def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
                 steps.append(Step("Dominant factors that belonged to no module were damped."))
         steps.append(citing(sentence, *DETECTORS[old["detector"]]))
     steps.append(Step(old["verdict"]))
-    steps += wording.steps(parts["module_summary"], parts.get("traits"), "enrichment" in parts)
+    modules = parts["module_summary"].drop(columns="stability", errors="ignore")
+    steps += wording.steps(modules, parts.get("traits"), "enrichment" in parts, old["n_analysed"])
     features, samples = parts["modules"]["feature"], parts["eigengenes"]["sample"]
     # The first repeat of `x` was named `x.1`.
     repeated = [x for ids in (features, samples) for x in ids[(ids + ".1").isin(ids)]]
     return old | {
+        "level": "module",
+        "n_supermodules": None,
         "parameter": parameter,
         "sign": options["sign"],
         "steps": [{"text": step.text, "cites": list(step.cites)} for step in steps],

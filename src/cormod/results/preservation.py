@@ -30,12 +30,14 @@ class Preservation:
         strong, weak, none, untested = (
             counts.get(evidence, 0) for evidence in ("strong", "weak", "none", "untested")
         )
+        level = about["level"]
         return (
             f"The second table has {about['n_shared']:,} of the {about['n_reference']:,} analysed "
-            f"features.\nModules with strong evidence of preservation (Zsummary above {STRONG}): "
+            f"features.\n{level.capitalize()}s with strong evidence of preservation "
+            f"(Zsummary above {STRONG}): "
             f"{strong}; weak ({WEAK} to {STRONG}): {weak}; none: {none}"
             + (f"; too few features left to test: {untested}" if untested else "")
-            + f".\nThe modules save {about['savings']:.1%} of the codelength in the second table, "
+            + f".\nThe {level}s save {about['savings']:.1%} of the codelength in the second table, "
             f"against {about['reference_savings']:.1%} in the first and "
             f"{about['shuffled_savings']:.1%} with shuffled labels."
         )

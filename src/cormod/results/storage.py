@@ -1,6 +1,8 @@
 """The files of a saved result. Every format must open whole in every later release."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -13,6 +15,8 @@ from cormod.results import format_1
 from cormod.results.text import write_json
 from cormod.results.tsv import read_table, write_table
 from cormod.tables.ids import listed
+
+Parts = dict[str, Any]
 
 FORMAT = 2
 ENDS = ("source", "target")
@@ -39,6 +43,9 @@ KEYS = {
     "traits": ["module", "trait"],
     "normalized": ["feature"],
 }
+BROAD = "supermodules"
+# What the supermodules have of their own. In their subfolder, the rest is the result's.
+_OWN = ("modules", "module_summary", "eigengenes", "traits", "enrichment")
 _BROKEN = (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile)
 
 
@@ -51,17 +58,10 @@ def write(parts: dict[str, Any], folder: Path) -> None:
     features, samples = _ids(parts)
     ends = {end: pd.Categorical.from_codes(parts["links"][end], features) for end in ENDS}
     tables = {**parts, "links": parts["links"].assign(**ends)}
-    layout = {
-        file: {
-            "columns": write_table(table, folder / file),
-            "rows": len(table),
-            "keys": {key: table[key].tolist() for key in KEYS.get(name, ())},
-        }
-        for name, file in TABLES.items()
-        if (table := tables.get(name)) is not None
-    }
-    (folder / "layout.json").write_text(json.dumps(layout), "utf-8")
-    write_json(parts["summary"], folder / "summary.json")
+    _write_tables({name: tables[name] for name in TABLES}, parts["summary"], folder)
+    if (broad := parts[BROAD]) is not None:
+        (folder / BROAD).mkdir()
+        _write_tables({name: getattr(broad, name) for name in _OWN}, broad.summary, folder / BROAD)
     profiles = parts["profiles"]
     np.savez(
         folder / "profiles.npz",
@@ -71,8 +71,24 @@ def write(parts: dict[str, Any], folder: Path) -> None:
     )
 
 
+def _write_tables(tables: dict[str, Any], summary: dict[str, Any], folder: Path) -> None:
+    layout = {
+        TABLES[name]: {
+            "columns": write_table(table, folder / TABLES[name]),
+            "rows": len(table),
+            "keys": {key: table[key].tolist() for key in KEYS.get(name, ())},
+        }
+        for name, table in tables.items()
+        if table is not None
+    }
+    (folder / "layout.json").write_text(json.dumps(layout), "utf-8")
+    write_json(summary, folder / "summary.json")
+
+
 def read(folder: Path) -> dict[str, Any]:
-    """The attributes of the result in a folder."""
+    """The attributes of the result in a folder, with those of its supermodules as one of them."""
+    if folder.resolve().name == BROAD and not (folder / "profiles.npz").exists():
+        return read(folder.resolve().parent)[BROAD]
     if not (folder / "summary.json").is_file():
         raise InputError(
             f"{folder} holds no result: it has no summary.json. "
@@ -93,35 +109,40 @@ def read(folder: Path) -> dict[str, Any]:
     )
 
 
-def _read(folder: Path, summary: dict[str, Any]) -> dict[str, Any]:
-    with np.load(folder / "profiles.npz") as file:
-        saved = dict(file)
-    if first_format := summary["format"] == 1:
-        types = json.loads((folder / "columns.json").read_text("utf-8"))
-        layout = {file: {"columns": columns} for file, columns in types.items()}
-    else:
-        layout = json.loads((folder / "layout.json").read_text("utf-8"))
+def _read_tables(folder: Path, rows: Callable[[Parts], Parts] | None = None) -> Parts:
+    """`rows` works out, from the tables of format 1, what later layouts say of their rows."""
+    layout = json.loads((folder / ("columns.json" if rows else "layout.json")).read_text("utf-8"))
+    layout = {file: {"columns": types} for file, types in layout.items()} if rows else layout
     files = {name: file for name, file in TABLES.items() if file in layout}
     parts = {name: read_table(folder / f, layout[f]["columns"]) for name, f in files.items()}
-    if first_format:
-        for name, rows in format_1.rows(summary, parts, saved).items():
-            layout[files[name]] |= rows
-    for name, file in files.items():
-        parts[name] = _as_written(parts[name], file, layout[file])
+    for name, known in (rows(parts) if rows else {}).items():
+        layout[files[name]] |= known
+    parts = {name: _as_written(parts[name], file, layout[file]) for name, file in files.items()}
+    if "enrichment" in parts:
+        by = ["module", "p"]
+        parts["enrichment"] = parts["enrichment"].sort_values(by, kind="stable", ignore_index=True)
+    return parts
+
+
+def _read(folder: Path, summary: dict[str, Any]) -> Parts:
+    with np.load(folder / "profiles.npz") as file:
+        saved = dict(file)
+    first_format = summary["format"] == 1
+    parts = _read_tables(folder, partial(format_1.rows, summary, saved) if first_format else None)
     features, samples = _ids(parts)
     links = parts["links"].sort_values("weight", ascending=False, kind="stable", ignore_index=True)
     for end in ENDS:
         links[end] = features.get_indexer(links[end]).astype(np.int32)
         if (links[end] < 0).any():
             raise ValueError("edges.tsv.gz names features that modules.tsv lacks")
-    if "enrichment" in parts:
-        by = ["module", "p"]
-        parts["enrichment"] = parts["enrichment"].sort_values(by, kind="stable", ignore_index=True)
     axes = features[saved["features"]], samples[saved["samples"]]
     parts |= {"links": links, "profiles": pd.DataFrame(saved["values"], *axes, copy=False)}
     if first_format:
         format_1.check(parts | {"summary": summary})
         summary = format_1.summary(summary, parts) | {"format": FORMAT}
+    if summary.get("n_supermodules") is not None:
+        own = json.loads((folder / BROAD / "summary.json").read_text("utf-8"))
+        parts[BROAD] = {**parts, **_read_tables(folder / BROAD), "summary": own}
     return {"summary": summary, **parts}
 
 

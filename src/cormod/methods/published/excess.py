@@ -12,11 +12,18 @@ from cormod.core.executor import parallel_map, stream
 from cormod.methods.contract import Method, Modules, candidate_table
 from cormod.methods.published.savings import regularized_savings
 from cormod.methods.published.selector import Selector
-from cormod.methods.significance import TESTED, Tested, log_choose
+from cormod.methods.significance import Tested
+from cormod.methods.wording import citing
 from cormod.networks.network import Network, pair_count
 from cormod.prepare.design import Design
 
 _CANDIDATES = 12
+_FDR = 0.04
+_TESTED = citing(
+    "Each module's p-value came from the chance modules of null tables, and was adjusted for {}.",
+    "the FDR",
+    "Benjamini and Hochberg 1995",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,17 +57,26 @@ class ExcessSavings(Selector):
         networks = [path[row], *(null[row] for null in nulls)]
         chance_density = (sum(map(len, networks[1:])) + 1) / (len(nulls) * pair_count(size))
         (labels, scores), *null_modules = parallel_map(self._candidates, networks, chance_density)
-        tested = Tested.of(labels, scores, [scores for _, scores in null_modules])
+        tested = Tested.of(labels, scores, [scores for _, scores in null_modules], _FDR)
         if not tested.labels.any():
-            return self.refuse(values.shape[1], table, tested.verdict(self.min_size))
-        found = self.choose(table, row, path[row], labels, tested.verdict(self.min_size))
+            verdict = (
+                f"No group of {self.min_size} or more features (--min-size) stands apart from the "
+                "rest more clearly than chance groups do."
+            )
+            return self.refuse(size, table, verdict)
+        verdict = (
+            f"{tested.labels.max()} of {len(scores)} candidate modules beat the chance modules of "
+            f"null tables, at a false discovery rate of {_FDR:.0%}."
+        )
+        found = self.choose(table, row, path[row], labels, verdict)
+        reasons = np.where(labels > 0, "its module is no better than chance", found.reasons)
         return replace(
             found,
             labels=tested.labels,
-            reasons=tested.reasons,
+            reasons=reasons.tolist(),
             p=tested.p,
             fdr=tested.fdr,
-            steps=(*found.steps, TESTED),
+            steps=(*found.steps, _TESTED),
         )
 
     def _path(self, values: Floats, design: Design, grid: Floats, draw: int) -> list[Network]:
@@ -70,7 +86,7 @@ class ExcessSavings(Selector):
         return self.estimator.path(values, grid)
 
     def _candidates(self, chance_density: float, network: Network) -> tuple[Ints, Floats]:
-        """Modules, and how surprising each one's number of edges is, on the scale of `evidence`."""
+        """Modules, and how surprising each one's number of edges is."""
         labels = self.modules(network, self.final_partition(network))
         sizes, ends = np.bincount(labels), labels[network.source]
         edges = np.bincount(ends[ends == labels[network.target]], minlength=len(sizes))[1:]
@@ -78,6 +94,11 @@ class ExcessSavings(Selector):
         edges = np.maximum(edges, expected)
         surprise = edges * np.log(edges / expected) - edges + expected
         return labels, (surprise - log_choose(len(labels), sizes[1:])) / np.sqrt(sizes[1:])
+
+
+def log_choose(total: Ints | int, chosen: Ints) -> Floats:
+    log_factorial = np.r_[0, np.cumsum(np.log(np.arange(1, np.max(total) + 1)))]
+    return log_factorial[total] - log_factorial[chosen] - log_factorial[total - chosen]
 
 
 def score_networks(method: Method, views: list[str], every: list[Network]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ class Fixed(Selector):
 
     def select(self, values: Floats, design: Design) -> Modules:
         (network,) = self.estimator.path(values, self.candidates(values))
-        partition = self.partition(network, self.weighted, "final")
+        partition = self.final_partition(network)
         count = self.modules(network, partition).max()
         score = savings(network.graph(self.weighted), partition)
         table = candidate_table(self.measure, self.grid, network.density, count, score)

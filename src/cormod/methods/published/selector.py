@@ -55,6 +55,14 @@ class Selector(Method):
         MEASURES[self.measure].announce(*values.shape)
         return self.select(values, design)
 
+    def again(self, values: Floats, found: Modules) -> Ints:
+        """At the chosen value; but as many edges, since chance lifts more over a threshold."""
+        if self.network == "threshold":
+            network = self.estimator.similarity(values).strongest(len(found.network))
+        else:
+            (network,) = self.estimator.path(values, np.array([found.value]))
+        return self.modules(network, self.final_partition(network))
+
     @abstractmethod
     def select(self, values: Floats, design: Design) -> Modules:
         """Score the candidates, and end with `choose`, `conclude` or `refuse`."""
@@ -80,7 +88,7 @@ class Selector(Method):
         return self.estimator.path(values, grid), perf_counter() - start
 
     def final_partition(self, network: Network) -> Ints:
-        return self.partition(network, self.uses_weights, "final")
+        return self.partition(network, getattr(self, "weighted", self.uses_weights), "final")
 
     def score_table(self, grid: Floats, density: Any, score: Any, **own: Any) -> pd.DataFrame:
         """The candidates of a criterion that never looks at communities."""
@@ -122,6 +130,7 @@ class Selector(Method):
             candidates=table.assign(chosen=np.arange(len(table)) == row),
             parameter=parameter,
             value=value,
+            score=float(table["score"].iloc[row]),
             warnings=warnings + at_the_edge(table, row),
         )
 

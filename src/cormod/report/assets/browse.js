@@ -7,7 +7,7 @@ const matches = (feature) => holds(feature.feature) || holds(feature.name) || ho
 
 /** Why a module answers the search, and how well; undefined if it does not. */
 function answer(module) {
-  if ([`m${module.module}`, `${module.module}`].includes(browsing.query)) return { rank: 0, text: module.hubs };
+  if ([`${mark.toLowerCase()}${module.module}`, `${module.module}`].includes(browsing.query)) return { rank: 0, text: module.hubs };
   const found = module.members.filter(matches);
   const exact = found.some((f) => [f.feature, f.name].some((text) => text.toLowerCase() === browsing.query));
   const texts = [...module.sets.map((hit) => hit.set).filter(holds), ...found.map(nameOf)];
@@ -21,9 +21,9 @@ function entry({ module, text }) {
     module.sets[0]?.fdr <= FDR && module.sets[0].set,
     tracks && `${trait.name} ${effectText(trait, module.module)}`,
   ].filter(Boolean);
-  const href = `#M${module.module}` + (browsing.trait ? `/${traits.indexOf(trait)}` : "");
+  const href = `#${mark}${module.module}` + (browsing.trait ? `/${traits.indexOf(trait)}` : "");
   return html("a", { href, "data-module": module.module, class: module === browsing.open ? "open" : "" },
-    html("b", {}, `M${module.module}`), ` · ${count(module.size)} features`,
+    html("b", {}, `${mark}${module.module}`), ` · ${count(module.size)} features`,
     html("small", {}, text), tags.length > 0 && html("small", {}, tags.join(" · ")));
 }
 
@@ -35,49 +35,49 @@ function showList() {
     .filter(({ text }) => text !== undefined)
     .sort((a, b) => a.rank - b.rank || order(a) - order(b));
   const outside = features.filter((feature) => feature.module === 0 && matches(feature)).slice(0, 10);
-  fill(byId("module-list"),
+  fill(part("module-list"),
     found.map(entry),
-    outside.map((feature) => note(`${nameOf(feature)} is in no module: ${feature.reason}.`)),
+    outside.map((feature) => note(`${nameOf(feature)} is in no ${noun}: ${feature.reason}.`)),
     found.length + outside.length === 0 && note("Nothing matches."),
-    features.length < data.totals.features &&
-      note(`This page holds ${count(features.length)} of the ${count(data.totals.features)} features, ` +
-        `and ${count(modules.length)} of the ${count(data.totals.modules)} modules; modules.tsv has all.`));
+    features.length < level.totals.features &&
+      note(`This page holds ${count(features.length)} of the ${count(level.totals.features)} features, ` +
+        `and ${count(modules.length)} of the ${count(level.totals.modules)} ${noun}s; modules.tsv has all.`));
   return found[0]?.module;
 }
 
 function open(module, trait) {
   browsing.open = module;
-  for (const item of byId("module-list").querySelectorAll("a")) {
+  for (const item of part("module-list").querySelectorAll("a")) {
     item.classList.toggle("open", +item.dataset.module === module.module);
   }
   showModule(module, matches, trait);
 }
 
 function follow(hash) {
-  const [, number, trait] = hash.match(/^#M(\d+)(?:\/(\d+))?$/) ?? [];
+  const [, number, trait] = hash.match(`^#${mark}(\\d+)(?:/(\\d+))?$`) ?? [];
   if (!modules[number - 1]) return;
   open(modules[number - 1], traits[trait] ? +trait : undefined);
-  byId("module-list").querySelector(".open")?.scrollIntoView({ block: "nearest" });
-  byId("modules").scrollIntoView();
+  part("module-list").querySelector(".open")?.scrollIntoView({ block: "nearest" });
+  part("modules").scrollIntoView();
 }
 
 if (modules.length) {
-  byId("search").oninput = (event) => {
+  part("search").oninput = (event) => {
     browsing.query = event.target.value.trim().toLowerCase();
     open(showList() ?? browsing.open);
   };
   if (traits.length) {
     const names = ["size", ...traits.map((trait) => trait.name)];
-    fill(byId("list-controls"), menu("Sort by", names, 0, (index) => {
+    fill(part("list-controls"), menu("Sort by", names, 0, (index) => {
       browsing.trait = traits[index - 1];
       open(showList() ?? browsing.open, index ? index - 1 : undefined);
     }));
   }
-  window.onhashchange = () => follow(location.hash);
+  addEventListener("hashchange", () => follow(location.hash));
   // A link to the module that the address already names fires no hashchange.
-  document.onclick = (event) => {
+  addEventListener("click", (event) => {
     if (event.target.closest("a")?.getAttribute("href") === location.hash) follow(location.hash);
-  };
+  });
   open(showList());
   follow(location.hash);
 }

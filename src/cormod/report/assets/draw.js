@@ -5,7 +5,6 @@ const data = JSON.parse(byId("data").textContent);
 const { palette, positive: POSITIVE, negative: NEGATIVE } = data.colours;
 const GREY = "#8a949e";
 const FDR = 0.05;
-const traits = data.traits ? data.traits.list : [];
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,12 +1,12 @@
 // One module's page.
 
-const features = rowsOf(data.features).map((feature, row) => ({ ...feature, row }));
-const enriched = data.enrichment ? rowsOf(data.enrichment) : [];
+const features = rowsOf(level.features).map((feature, row) => ({ ...feature, row }));
+const enriched = level.enrichment ? rowsOf(level.enrichment) : [];
 const nameOf = (feature) => feature.name || feature.feature;
-const link = (module, text = `M${module}`) => html("a", { href: `#M${module}` }, text);
+const link = (module, text = `${mark}${module}`) => html("a", { href: `#${mark}${module}` }, text);
 const links = (list) => list.map((module, at) => [at ? ", " : "", link(module)]);
 
-for (const module of modules) Object.assign(module, data.pages[module.module - 1], { members: [], sets: [] });
+for (const module of modules) Object.assign(module, level.pages[module.module - 1], { members: [], sets: [] });
 for (const feature of features) modules[feature.module - 1]?.members.push(feature);
 for (const hit of enriched) modules[hit.module - 1].sets.push(hit);
 
@@ -19,17 +19,22 @@ function facts(module) {
   return html("div", { class: "facts" },
     fact(count(module.size), module.negative ? `features, ${module.negative} of them opposite` : "features"),
     fact(percent(module.variance_explained), "of variance in the eigengene"),
-    "stability" in module && fact(percent(module.stability), "of half-samples return it"),
+    "stability" in module && fact(module.stability.toFixed(2), "stability in half-samples"),
     "fdr" in module && fact(probability(module.fdr), `FDR against chance (p ${probability(module.p)})`));
 }
 
 function relatives(module) {
   const siblings = modules.filter((other) =>
     module.supermodule && other.supermodule === module.supermodule && other !== module);
+  const finer = data.levels.at(-1).modules;
+  const inside = mark === "S" ? finer.module.filter((_, at) => finer.supermodule?.[at] === module.module) : [];
   const guests = features.filter((feature) => feature.second_module === module.module);
   return [
-    siblings.length > 0 &&
-      note(`In supermodule ${module.supermodule}, with `, links(siblings.map((other) => other.module)), "."),
+    module.supermodule > 0 && note(
+      "In ", html("a", { href: `#S${module.supermodule}` }, `supermodule ${module.supermodule}`),
+      siblings.length > 0 && [", with ", links(siblings.map((other) => other.module))], "."),
+    inside.length > 0 && note("Modules with their largest part in it: ", inside.map((number, at) =>
+      [at ? ", " : "", html("a", { href: `#M${number}` }, `M${number}`)]), "."),
     module.submodules > 0 && note(
       `It holds ${module.submodules} submodule${module.submodules > 1 ? "s" : ""}: members that ` +
       "have more in common than the module explains. The table marks them."),
@@ -57,7 +62,7 @@ function memberTable(module, matches) {
   return [
     html("h3", {}, "Members, hubs first"),
     table(columns.map(([name]) => name), rows, (at) => (matches(shown[at]) ? { class: "found" } : {})),
-    shown.length < module.size && note(`The first ${count(shown.length)}; modules.tsv has all.`),
+    shown.length < module.size && note(`The first ${count(shown.length)}; ${mark === "S" ? "supermodules/" : ""}modules.tsv has all.`),
   ];
 }
 
@@ -83,7 +88,7 @@ function networkPlot(module) {
       label(...place(rank, 127), cut(nameOf(member), 18), left ? "end" : "start", angle(rank) + 180 * left, weight),
     ];
   });
-  return picture(460, 460, `Network of M${module.module}`, chords, nodes);
+  return picture(460, 460, `Network of ${mark}${module.module}`, chords, nodes);
 }
 
 function profilePlot(module, trait) {
@@ -108,7 +113,7 @@ function profilePlot(module, trait) {
   ]);
   const sorting = data.inTime ? "time" : trait ? trait.name : "the eigengene";
   const bottom = top + profile.length * high;
-  return picture(460, bottom + 24, `Profile of M${module.module}`,
+  return picture(460, bottom + 24, `Profile of ${mark}${module.module}`,
     label(left - 6, 65, "eigengene", "end"), bars, lines,
     label(460, bottom + 13, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
 }
@@ -168,8 +173,8 @@ function showModule(module, matches, position = rankedTraits(module)[0]) {
   const again = (chosen) => showModule(module, matches, chosen);
   const [trait, found] = [traits[position], module.members.filter(matches)];
   const tracked = trait && trait.fdr[module.module - 1] <= FDR ? trait : undefined;
-  fill(byId("module-page"),
-    html("h2", {}, `M${module.module}: ${module.hubs}`),
+  fill(part("module-page"),
+    html("h2", {}, `${mark}${module.module}: ${module.hubs}`),
     facts(module),
     found.length > 0 && html("p", { class: "warning" }, "Matches: ",
       found.slice(0, 8).map((member) => `${nameOf(member)} (${member.membership.toFixed(2)})`).join(", ")),
@@ -181,6 +186,6 @@ function showModule(module, matches, position = rankedTraits(module)[0]) {
             " A hub without a line has its edges elsewhere in the network.")),
       html("div", {}, html("h3", {}, "Profile"), profilePlot(module, tracked))),
     trait && traitSection(module, position, again),
-    data.enrichment && enrichmentSection(module),
+    level.enrichment && enrichmentSection(module),
     memberTable(module, matches));
 }
