@@ -5,6 +5,7 @@ import numpy as np
 from cormod.core.arrays import Floats, Ints
 from cormod.core.executor import parallel_map, stream
 from cormod.methods import Method, Modules
+from cormod.methods.contract import shared_members
 from cormod.prepare import Design
 from cormod.tables.limits import MIN_SAMPLES
 
@@ -30,8 +31,6 @@ def stability(method: Method, values: Floats, design: Design, found: Modules) ->
 
 def _matches(method: Method, values: Floats, found: Modules, half: Ints) -> Floats:
     again = method.again(values[half], found)
-    (first, second), shared = np.unique([found.labels, again], axis=1, return_counts=True)
-    union = np.bincount(found.labels)[first] + np.bincount(again)[second] - shared
-    best = np.zeros(found.labels.max() + 1)
-    np.maximum.at(best, first, shared / union * (second > 0))
-    return best[1:]
+    shared = shared_members(found.labels, again)
+    union = np.bincount(found.labels)[1:, None] + np.bincount(again, minlength=2)[1:] - shared
+    return (shared / union).max(axis=1)

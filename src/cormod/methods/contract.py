@@ -134,3 +134,9 @@ def number_modules(labels: Ints, min_size: int) -> Ints:
     number = np.empty(len(names), np.int64)
     number[np.lexsort((first, -sizes))] = np.arange(1, len(names) + 1)
     return np.where(sizes > 0, number, 0)[inverse]
+
+
+def shared_members(first: Ints, second: Ints) -> Ints:
+    """Modules of the first labels × those of the second. If these have none, one empty column."""
+    shape = first.max() + 1, max(second.max(), 1) + 1
+    return np.bincount(first * shape[1] + second, minlength=np.prod(shape)).reshape(shape)[1:, 1:]

@@ -13,6 +13,7 @@ from cormod.methods.contract import (
     Modules,
     check_thresholds,
     number_modules,
+    shared_members,
 )
 from cormod.methods.default import levels, record
 from cormod.methods.default.evidence import null_table
@@ -135,11 +136,8 @@ class Default(Method):
         passed = np.bincount(search.blocks, tested > 0) > np.bincount(search.blocks) / 2
         search = replace(search, blocks=keep(search.blocks, passed[1:]))
         labels = search.described(search.mended(search.reassign(tested)))
-        labels = search.groups(labels, plain=True).merged(self.tuning.same_eigengene, True)
-        labels = number_modules(search.described(labels), self.min_size)
-        shared = np.zeros((labels.max() + 1, tested.max() + 2), np.int32)
-        np.add.at(shared, (labels, tested), 1)
-        return labels, shared[1:, 1:].argmax(axis=1)
+        labels = number_modules(search.described(search.distinct(labels)), self.min_size)
+        return labels, shared_members(labels, tested).argmax(axis=1)
 
 
 def _check_effort(samples: int, features: int) -> None:

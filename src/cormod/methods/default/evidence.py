@@ -67,7 +67,7 @@ def gaps(groups: Groups, tuning: Tuning) -> Floats:
     large = min(len(scores), tuning.gap_groups)
     table = groups.correlations(groups=slice(1, large + 1)).clip(-0.9999, 0.9999)
     # On this scale, unlike on that of r, the loadings of a dense factor make one bell curve.
-    table = (table if groups.positive else np.abs(table)) / np.sqrt(1 - table**2)
+    table = groups.strength(table) / np.sqrt(1 - table**2)
     for index, z in enumerate(table.T * np.sqrt(max(groups.rows.shape[1] - 3, 1))):
         low, centre, high = np.quantile(z[groups.labels == index + 1], [0.16, 0.5, 0.84])
         # Windows about as wide as the members lie, in half steps down from theirs.

@@ -5,6 +5,7 @@ and with any other it is standard normal.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import log1p, sqrt
 
 import numpy as np
@@ -40,13 +41,17 @@ class Groups:
             signs = np.where(loadings(rows, labels, start) < 0, -signs, signs)
         return cls(rows, labels, signs, _sums(rows, labels, signs), positive)
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.labels)
 
-    @property
+    @cached_property
     def directions(self) -> Floats:
         return unit(self.sums.copy())
+
+    def strength(self, correlations: Floats) -> Floats:
+        """How much they count for: opposite profiles go together only in unsigned groups."""
+        return correlations if self.positive else np.abs(correlations)
 
     def own(self) -> Floats:
         """Each member's correlation with the other members of its group, signs undone."""
@@ -95,7 +100,7 @@ class Groups:
 
         `denoised` takes the members' noise out of it, so that two halves of a group have 1.
         """
-        vectors, sizes = self.directions, self.sizes[:, None]
+        vectors, sizes = self.directions.copy(), self.sizes[:, None]
         if denoised:
             shared = lengths(self.sums) ** 2 - sizes
             signal = np.sqrt(np.maximum(shared * sizes / np.maximum(sizes - 1, 1), 1e-9))
@@ -104,7 +109,7 @@ class Groups:
         family = each
         while True:  # Pairs of mutual nearest neighbours can all be joined at once.
             signed = vectors @ vectors.T
-            alike = signed if self.positive else np.abs(signed)
+            alike = self.strength(signed)
             np.fill_diagonal(alike, 0)
             partner = alike.argmax(axis=1)
             joins = (alike[each, partner] > correlation) & (partner[partner] == each)
@@ -144,7 +149,7 @@ def _along(rows: Floats, labels: Ints, directions: Floats) -> Floats:
 
 def _band_choices(groups: Groups, model: tuple, start: int) -> Ints:
     table = groups.correlations(slice(start, start + _BAND))
-    return _choose(table if groups.positive else np.abs(table), *model)
+    return _choose(groups.strength(table), *model)
 
 
 @kernel

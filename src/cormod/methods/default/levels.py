@@ -8,7 +8,7 @@ from cormod.methods.contract import number_modules
 from cormod.methods.default import evidence
 from cormod.methods.default.groups import Groups
 from cormod.methods.default.search import Search
-from cormod.methods.default.spectrum import Spectrum, unit
+from cormod.methods.default.spectrum import Spectrum, dimensions, unit
 from cormod.methods.significance import keep
 from cormod.prepare import Design, standardize
 from cormod.prepare.scores import evenly
@@ -102,14 +102,19 @@ def submodules(search: Search, labels: Ints) -> Ints:
 
 def second_modules(search: Search, labels: Ints) -> Ints:
     """The unrelated module, if any, that a member follows once its own factor is taken out."""
-    tuning, damped, plain = search.tuning, search.groups(labels), search.groups(labels, plain=True)
-    residuals, factors, second = damped.residuals(), damped.directions, np.zeros_like(labels)
+    from scipy.special import ndtri
+
+    tuning, plain = search.tuning, search.groups(labels, plain=True)
+    if labels.max() < 2:
+        return np.zeros_like(labels)
+    residuals, factors, second = plain.residuals(), plain.directions, np.zeros_like(labels)
     unrelated = np.abs(factors @ factors.T) < tuning.second
+    z = -ndtri(tuning.second_error / (np.count_nonzero(labels) * labels.max()))
+    # Dominant factors and dependent samples make chance correlations larger.
+    worth = min(dimensions(residuals[labels > 0]), search.dimensions)
+    least = max(np.sqrt(-np.expm1(-(z**2) / max(worth - 2, 1))), tuning.second)
     for start in range(0, len(labels), _BAND):
         band = slice(start, start + _BAND)
-        ties = residuals[band] @ factors.T * unrelated[labels[band]]
-        ties = ties if damped.positive else np.abs(ties)
-        sure = ties.max(axis=1) * np.sqrt(search.dimensions) > tuning.second_z
-        second[band] = ties.argmax(axis=1) * sure
-    tie = np.einsum("ij,ij->i", plain.residuals(), plain.directions[second])
-    return second * (labels > 0) * ((tie if plain.positive else np.abs(tie)) > tuning.second)
+        ties = plain.strength(residuals[band] @ factors.T * unrelated[labels[band]])
+        second[band] = ties.argmax(axis=1) * (ties.max(axis=1) > least)
+    return second * (labels > 0)

@@ -91,7 +91,7 @@ def warnings(samples: int, features: int) -> tuple[str, ...]:
 def _reach(samples: int, features: int) -> str:
     """How strong a module must be for its likelihood ratio to pay for picking its members."""
     size = min(_EXAMPLE_SIZE, features // 2 + 1)
-    cost, correlation = size * np.log(np.e * features / size), np.arange(1, 100) / 100
+    cost, correlation = size * (1 + np.log(features / size)), np.arange(1, 100) / 100
     volume = (size - 1) * np.log1p(-correlation) + np.log1p((size - 1) * correlation)
     if not len(enough := correlation[-(samples - 2) / 2 * volume > cost]):
         return f"A table of this size can only detect tight modules of well over {size} features."

@@ -97,12 +97,16 @@ class Search:
         background = tuning.caution * (groups.sizes[0] + tuning.background * len(labels))
         return groups.likeliest(self.dimensions, background, tuning.tolerance)
 
+    def distinct(self, labels: Ints) -> Ints:
+        """With the modules joined whose eigengenes the samples cannot tell apart."""
+        return self.groups(labels, plain=True).merged(self.tuning.same_eigengene, True)
+
     def refine(self, labels: Ints) -> Ints:
         sure = np.tanh(self.tuning.same_factor_z / np.sqrt(self.dimensions))
 
         def merge(labels: Ints) -> Ints:
-            labels = self.groups(labels).merged(np.clip(sure, *self.tuning.same_factor), True)
-            return self.groups(labels, plain=True).merged(self.tuning.same_eigengene, True)
+            limit = np.clip(sure, *self.tuning.same_factor)
+            return self.distinct(self.groups(labels).merged(limit, True))
 
         return self.mended(merge(self.reassign(merge(labels))))
 
@@ -132,8 +136,7 @@ class Search:
         """With each block whole, although damping its own factor has broken it up."""
         if self.blocks.any():
             plain, blocks = (self.groups(each, plain=True) for each in (labels, self.blocks))
-            alike = plain.directions @ blocks.directions.T
-            alike = (alike if plain.positive else np.abs(alike)).max(axis=1)
+            alike = plain.strength(plain.directions @ blocks.directions.T).max(axis=1)
             # A module stays if it differs from every block, and has evidence of its own.
             piece = (alike > self.tuning.same_eigengene)[labels]
             weak = np.r_[True, self._concentration(labels) < self.tuning.clear][labels]
@@ -176,8 +179,7 @@ class Search:
         """Without the members that their module's eigengene does not describe."""
         while labels.any():
             plain = self.groups(labels, plain=True)
-            membership = loadings(plain.rows, labels, plain.signs, steps=10)
-            membership = membership if plain.positive else np.abs(membership)
+            membership = plain.strength(loadings(plain.rows, labels, plain.signs, steps=10))
             if not (weak := (membership < self.tuning.least_membership) & (labels > 0)).any():
                 break
             labels = np.where(weak, 0, labels)

@@ -97,5 +97,5 @@ class Tuning:
     """Of the network inside a module."""
     second: float = 0.3
     """The correlation that a second module needs, once the first is taken out."""
-    second_z: float = 3.5
-    """Its z-score in the damped profiles."""
+    second_error: float = 0.02
+    """The chance that any feature of a table gets one wrongly."""
