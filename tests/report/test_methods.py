@@ -7,7 +7,7 @@ from cormod.methods.published import SELECTORS, selector
 from cormod.report.methods import REFERENCES, methods
 
 FRAME = planted(40, (20, 15), 150, 0.8)[0]
-DEFAULT_STEPS = ("were damped", "consensus", "chance modules", "Supermodules")
+DEFAULT_STEPS = ("were damped", "most likely follows", "chance modules", "Supermodules")
 
 
 def paragraph(**options):
@@ -38,7 +38,7 @@ def test_other_methods_claim_none_of_them_and_give_no_advice(options):
 
 def test_without_damping_nothing_is_said_to_be_damped():
     text = paragraph(damping="none")[0]
-    assert "consensus" in text and "were damped" not in text
+    assert "most likely follows" in text and "were damped" not in text
 
 
 def test_every_cited_work_has_its_reference():

@@ -73,7 +73,7 @@ def test_search_and_links_open_modules(show):
 def test_no_modules(show):
     page = show(cormod.find_modules(planted(30, (), 100)[0]))
     assert page.inner_text("h1").startswith("No modules")
-    assert page.locator("#choice-plots svg").count() > 0
+    assert page.locator("#sample-plots svg").count() > 0
     assert page.locator("#modules").count() == 0
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cormod.core.arrays import Bools, Floats, Ints, kernel
+from cormod.core.arrays import Floats, Ints, kernel
 
 
 class Graph(NamedTuple):
@@ -71,12 +71,6 @@ class Network:
         """The edges whose weight is at least the threshold."""
         weaker = np.searchsorted(self.weight[::-1], np.float32(threshold))
         return self.strongest(len(self) - int(weaker))
-
-    def among(self, kept: Bools) -> "Network":
-        """The network of some of the nodes, which are numbered anew."""
-        edges, number = kept[self.source] & kept[self.target], np.cumsum(kept, dtype=np.int32) - 1
-        ends = number[self.source[edges]], number[self.target[edges]]
-        return Network(int(kept.sum()), *ends, self.weight[edges])
 
     def graph(self, weighted: bool = True) -> Graph:
         indptr = np.r_[0, np.cumsum(self.degree)]

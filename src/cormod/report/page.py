@@ -38,6 +38,7 @@ def page(result: ResultData) -> str:
         .render(
             summary=summary,
             steps=[*summary["preparation"], *summary["notes"]],
+            networks=len(result.selection) > 1 or result.summary["options"]["at"] is not None,
             chosen=result.selection["chosen"].any(),
             headline=headline,
             findings=findings,

@@ -19,7 +19,7 @@ from cormod.methods.default import levels, record
 from cormod.methods.default.evidence import null_table
 from cormod.methods.default.groups import Groups
 from cormod.methods.default.search import Search
-from cormod.methods.default.spectrum import Spectrum, gram, unit
+from cormod.methods.default.spectrum import Spectrum, gram
 from cormod.methods.default.tuning import Tuning
 from cormod.methods.effort import announce
 from cormod.methods.significance import Tested, keep
@@ -37,7 +37,7 @@ _HUBS = 100
 class Default(Method):
     """Each feature is dominant factors, plus at most one module's factor, plus noise.
 
-    The dominant factors are damped, and the map equation proposes modules in networks of the
+    The dominant factors are damped, and the map equation proposes modules in a network of the
     strongest correlations that are left. Features then go to the module whose factor they most
     likely follow, or to none. A module is kept if it is more concentrated than the chance modules
     of a table with the same dominant factors. Supermodules are found on the plain correlations.
@@ -56,25 +56,21 @@ class Default(Method):
     def find(self, values: Floats, design: Design) -> Modules:
         _check_effort(*values.shape)
         measure, tuning, size = self._measure(values), self.tuning, values.shape[1]
-        search = self._search(self._profiles(values, measure))
-        networks = search.networks(tuning.networks)
+        search = self._search(MEASURES[measure].embed(values))
         nulls = self.replicates or np.clip(tuning.null_features // size, 1, tuning.most_nulls)
         # Side by side, because the search of a null table takes as long as the rest.
         draws = [partial(self._chance, search.spectrum, draw) for draw in range(nulls)]
-        done = together([*draws, *(partial(search.propose, net) for net in networks)], "Searches")
-        chance, each = done[:nulls], done[nulls:]
-        proposed = search.consensus(networks, each)
-        candidates = search.candidates(proposed, networks[-1])
-        scores = search.evidence(candidates)
+        found, *chance = together([search.run, *draws], "Searches")
+        candidates, scores = found.candidates, found.evidence
         tested = Tested.of(candidates, scores, chance, tuning.fdr, tuning.first_fdr)
         labels, origin = self._settle(search, tested.labels)
-        seeds = candidates if candidates.any() else proposed
+        seeds = candidates if candidates.any() else found.proposed[found.best]
         above, below, second, network = together(
             [
                 partial(levels.supermodules, search, seeds, design),
                 partial(levels.submodules, search, labels),
                 partial(levels.second_modules, search, labels),
-                partial(_anchored, networks[0], search.groups(labels)),
+                partial(_anchored, found.networks[found.best], search.groups(labels)),
             ]
         )
         return Modules(
@@ -84,7 +80,7 @@ class Default(Method):
             measure=measure,
             verdict=record.verdict(self, labels, above, len(scores), tuning.fdr, len(values)),
             steps=record.steps(self, measure, self.damping == "auto", tuning),
-            candidates=record.table(self, measure, self.damping == "auto", networks, each),
+            candidates=record.table(self, measure, self.damping == "auto", found),
             warnings=record.warnings(*values.shape),
             score=np.sqrt(np.bincount(candidates)[1:]) @ (scores * tested.kept) / size,
             least_evidence=tested.least,
@@ -96,10 +92,10 @@ class Default(Method):
         )
 
     def again(self, values: Floats, found: Modules) -> Ints:
-        """With one network, and for a test the evidence that the modules of `found` needed."""
-        search = self._search(self._profiles(values, found.measure))
-        labels, scores = search.quickly()
-        return self._settle(search, keep(labels, scores >= found.least_evidence))[0]
+        """With no null table: for a test, the evidence that the modules of `found` needed."""
+        search = self._search(MEASURES[found.measure].embed(values))
+        new = search.run()
+        return self._settle(search, keep(new.candidates, new.evidence >= found.least_evidence))[0]
 
     def _measure(self, values: Floats) -> str:
         """Ranks, if outliers or skew hide correlations that they show."""
@@ -116,20 +112,13 @@ class Default(Method):
         gain = ranked - chance - 4 * chance / size
         return "spearman" if gain > self.tuning.rank_gain * max(plain - chance, 0) else "pearson"
 
-    def _profiles(self, values: Floats, measure: str) -> Floats:
-        rows = MEASURES[measure].embed(values)
-        rows *= np.sqrt(len(values)) / self.tuning.compression
-        np.arcsinh(rows, out=rows)
-        rows -= rows.mean(axis=1, keepdims=True)
-        return unit(rows)
-
     def _search(self, rows: Floats) -> Search:
         return Search.of(rows, self.damping == "auto", self, self.tuning)
 
     def _chance(self, spectrum: Spectrum, draw: int) -> Floats:
         """The evidence of the chance modules in one null table."""
         rows = null_table(spectrum, self.tuning, stream(self.seed, "chance", draw))
-        return self._search(rows).quickly()[1]
+        return self._search(rows).run().evidence
 
     def _settle(self, search: Search, tested: Ints) -> tuple[Ints, Ints]:
         """The members once the chance modules are gone, and whose test each module has."""

@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from cormod.communities.map_equation import savings
 from cormod.core.arrays import Ints
-from cormod.core.executor import parallel_map
 from cormod.core.record import Step, counted
 from cormod.methods import wording
 from cormod.methods.contract import Method, candidate_table, number_modules
+from cormod.methods.default.search import Found, savings_of
 from cormod.methods.default.tuning import Tuning
-from cormod.networks.network import Network
 
 _FEW_SAMPLES = 20
 _EXAMPLE_SIZE = 20
@@ -25,8 +23,8 @@ def steps(method: Method, measure: str, damped: bool, tuning: Tuning) -> tuple[S
         *[damping] * damped,
         wording.estimated("threshold", measure, method.positive),
         wording.citing(
-            "Modules were proposed at several thresholds by {}, and their consensus was refined "
-            "by giving each feature to the module whose factor it most likely follows, or to none.",
+            "Modules were proposed by {}, and refined by giving each feature to the module whose "
+            "factor it most likely follows, or to none.",
             *wording.DETECTORS[method.detector],
         ),
         wording.citing(
@@ -44,22 +42,16 @@ def steps(method: Method, measure: str, damped: bool, tuning: Tuning) -> tuple[S
     )
 
 
-def table(
-    method: Method, measure: str, damped: bool, networks: list[Network], each: list[Ints]
-) -> pd.DataFrame:
-    """The networks of the consensus, with the savings of each one's own modules."""
-    thresholds = [float(net.weight[-1]) if len(net) else np.nan for net in networks]
+def table(method: Method, measure: str, damped: bool, found: Found) -> pd.DataFrame:
+    """The networks that were searched, with the savings of each one's own modules."""
+    thresholds = [float(net.weight[-1]) if len(net) else np.nan for net in found.networks]
     return candidate_table(
         measure + ", damped" * damped,
         sorted(set(method.grid), reverse=True) or thresholds,
-        [net.density for net in networks],
-        [number_modules(own, method.min_size).max() for own in each],
-        parallel_map(_savings, range(len(each)), networks, each),
+        [net.density for net in found.networks],
+        [number_modules(own, method.min_size).max() for own in found.proposed],
+        savings_of(found.networks, found.proposed),
     )
-
-
-def _savings(networks: list[Network], each: list[Ints], row: int) -> float:
-    return savings(networks[row].graph(), each[row])
 
 
 def reasons(candidates: Ints, tested: Ints, above: Ints) -> list[str]:

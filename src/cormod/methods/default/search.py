@@ -1,10 +1,12 @@
 """Candidate modules: the map equation proposes them, and the factor model corrects them."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from cormod.communities.infomap import infomap
+from cormod.communities.map_equation import savings
 from cormod.core.arrays import Floats, Ints
 from cormod.methods.contract import Method, number_modules
 from cormod.methods.default import evidence
@@ -15,6 +17,19 @@ from cormod.methods.significance import keep
 from cormod.networks.network import Network
 from cormod.networks.pairs import Similarity
 from cormod.prepare.scores import evenly
+
+
+class Found(NamedTuple):
+    networks: list[Network]
+    proposed: list[Ints]
+    best: int
+    """Which of the networks gave the candidates."""
+    candidates: Ints
+    evidence: Floats
+
+
+def savings_of(networks: list[Network], proposed: list[Ints]) -> list[float]:
+    return [savings(net.graph(), own) for net, own in zip(networks, proposed, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +57,12 @@ class Search:
     def groups(self, labels: Ints, plain: bool = False) -> Groups:
         return Groups.of(self.spectrum.rows if plain else self.damped, labels, self.method.positive)
 
-    def _edges(self, size: int, degree: float) -> int:
-        return max(int(size * min(degree, self.tuning.densest * size) / 2), 1)
-
     def strongest(self, rows: Floats, degree: float) -> Network:
-        pairs = Similarity(rows, positive=self.method.positive)
-        return pairs.strongest(self._edges(len(rows), degree))
+        edges = int(len(rows) * min(degree, self.tuning.densest * len(rows)) / 2)
+        return Similarity(rows, positive=self.method.positive).strongest(max(edges, 1))
 
-    def networks(self, count: int) -> list[Network]:
-        """Up to so many networks of the damped profiles, sparsest first."""
+    def networks(self) -> list[Network]:
+        """The network of the damped profiles; for a grid, one at each threshold, sparsest first."""
         rows, method, tuning = self.damped, self.method, self.tuning
         if method.grid:
             densest = Similarity(rows, positive=method.positive).above(min(method.grid))
@@ -58,10 +70,8 @@ class Search:
         if tuning.drop_noise and self.spectrum.axes is None and rows is not self.spectrum.scores:
             # Damping raises the noise, which in a long table is nearly all of the components.
             rows = rows[:, : max(self.spectrum.above_noise(), tuning.band_width)].copy()
-        degree = method.max_density * (len(rows) - 1) if method.max_density else 2 * tuning.degree
-        shares = np.geomspace(0.5, 1, count) if count > 1 else np.array([0.5**0.5])
-        densest = self.strongest(rows, degree * shares[-1])
-        return [densest.strongest(int(np.ceil(len(densest) * s / shares[-1]))) for s in shares]
+        degree = method.max_density * (len(rows) - 1) if method.max_density else tuning.degree
+        return [self.strongest(rows, degree)]
 
     def propose(self, network: Network) -> Ints:
         """The modules of a network whose edges count by their margin over half the threshold."""
@@ -70,25 +80,11 @@ class Search:
             z = np.sqrt(-np.log1p(-(network.weight.clip(max=self.tuning.tightest_edge) ** 2)))
             margin = z - z[-1] / 2
             network = replace(network, weight=(margin / margin[0]) ** np.float32(self.tuning.power))
-        return self._partition(network)
-
-    def _partition(self, network: Network) -> Ints:
         if self.method.detector == "infomap":  # In order of strength, so that no seed plays a part.
             partition = infomap(network.graph(), None)
         else:
             partition = self.method.partition(network, True, "propose")
         return self.method.modules(network, partition, SMALLEST)
-
-    def consensus(self, networks: list[Network], each: list[Ints]) -> Ints:
-        """The modules of the edges that most networks, by their own modules, put inside one."""
-        if len(each) == 1:
-            return each[0]
-        middle = networks[len(networks) // 2]
-        ends = middle.source, middle.target
-        share = np.mean([(own[ends[0]] == own[ends[1]]) & (own[ends[0]] > 0) for own in each], 0)
-        kept = share >= self.tuning.agreement
-        agreed = Network(middle.size, ends[0][kept], ends[1][kept], share[kept] ** 2)
-        return self._partition(agreed)
 
     def reassign(self, labels: Ints) -> Ints:
         if not self.tuning.reassign:
@@ -102,22 +98,16 @@ class Search:
         return self.groups(labels, plain=True).merged(self.tuning.same_eigengene, True)
 
     def refine(self, labels: Ints) -> Ints:
-        sure = np.tanh(self.tuning.same_factor_z / np.sqrt(self.dimensions))
-
-        def merge(labels: Ints) -> Ints:
-            limit = np.clip(sure, *self.tuning.same_factor)
-            return self.distinct(self.groups(labels).merged(limit, True))
-
-        return self.mended(merge(self.reassign(merge(labels))))
+        return self.mended(self.distinct(self.reassign(self.distinct(labels))))
 
     def _find_blocks(self) -> Ints:
         """The large groups of the plain network that a gap sets apart. Some features show them."""
         tuning, rows = self.tuning, self.spectrum.rows
         some = evenly(len(rows), tuning.block_features)
         labels: Ints = np.zeros(len(rows), np.int64)
-        labels[some] = self.propose(self.strongest(rows[some], 2 * tuning.degree))
+        labels[some] = self.propose(self.strongest(rows[some], tuning.degree))
         pilot = Groups.of(rows[some], labels[some], self.method.positive)
-        labels[some] = pilot.merged(tuning.same_factor[1], True)
+        labels[some] = pilot.merged(tuning.same_block, True)
 
         def assigned(labels: Ints) -> Ints:
             background = tuning.caution * (np.sum(labels == 0) + 1)
@@ -155,25 +145,27 @@ class Search:
         lone = peak * samples / (samples - 1) > self.tuning.one_sample
         return np.where(lone, np.minimum(scores, self.tuning.hopeless), scores)
 
-    def candidates(self, proposed: Ints, known: Network) -> Ints:
-        """Refine the modules that a network gave, and add small ones among the other features."""
+    def candidates(self, proposed: Ints, network: Network) -> Ints:
+        """Refine a network's modules, and search again among features that it did not resolve.
+
+        Tight modules can take all the edges, and a network of noise can come out as one module.
+        """
         labels = self.refine(proposed)
-        labels = keep(labels, self.evidence(labels) > self.tuning.hopeless)
-        rest = np.flatnonzero(labels == 0)
-        if len(rest) < self.method.min_size or not self.tuning.fine_degree:
+        hopeless = np.r_[False, self.evidence(labels) <= self.tuning.hopeless][labels]
+        rest = np.flatnonzero(hopeless | ((labels == 0) & (network.degree == 0)))
+        if len(rest) < max(self.method.min_size, self.tuning.left_over * len(labels)):
             return labels
-        network, edges = known.among(labels == 0), self._edges(len(rest), self.tuning.fine_degree)
-        if len(network) < edges:
-            network = self.strongest(self.damped[rest], self.tuning.fine_degree)
-        more = self.propose(network.strongest(edges))
+        more = self.propose(self.strongest(self.damped[rest], self.tuning.fine_degree))
         labels[rest] = np.where(more > 0, more + labels.max(), 0)
         return self.refine(number_modules(labels, SMALLEST))
 
-    def quickly(self) -> tuple[Ints, Floats]:
-        """The candidates of a single network, and their evidence."""
-        networks = self.networks(1)
-        labels = self.candidates(self.propose(networks[len(networks) // 2]), networks[-1])
-        return labels, self.evidence(labels)
+    def run(self) -> Found:
+        """The candidates and their evidence. Of a grid, the network that saves most is taken."""
+        networks = self.networks()
+        each = [self.propose(network) for network in networks]
+        best = int(np.argmax(savings_of(networks, each))) if len(networks) > 1 else 0
+        labels = self.candidates(each[best], networks[best])
+        return Found(networks, each, best, labels, self.evidence(labels))
 
     def described(self, labels: Ints) -> Ints:
         """Without the members that their module's eigengene does not describe."""

@@ -8,9 +8,7 @@ class Tuning:
     # Damping
     rank_gain: float = 1.25
     """Ranks replace the values if that multiplies the squared correlations by more than this."""
-    compression: float = 4
-    """Values beyond about so many standard deviations are put on a log scale."""
-    knee: float = 0.7
+    knee: float = 0.55
     """Components above this share of the way down are damped to about its variance."""
     features_per_factor: float = 20
     """The knee lies no further down than there are features to support."""
@@ -19,19 +17,18 @@ class Tuning:
 
     # The search
     degree: float = 50
-    """The mean degree of the sparsest network. The densest has twice that."""
-    networks: int = 4
+    """The network's mean degree."""
     densest: float = 0.5
     """No network of a small table is denser than this."""
-    power: float = 4
+    power: float = 3
     """An edge weighs the margin of its z-score over half the threshold's, to this power."""
     tightest_edge: float = 0.98
-    agreement: float = 0.5
-    """The share of the networks in which an edge must lie inside a module."""
+    hopeless: float = -3.5
+    """A candidate with no more evidence is unresolved, as is a feature with no edge."""
+    left_over: float = 0.1
+    """If this share of the features is unresolved, they get a network of their own."""
     fine_degree: float = 20
-    """Of the network of the features that are left over; 0 seeks none."""
-    hopeless: float = -6
-    """A candidate with less evidence is broken up, and its features are searched again."""
+    """Its mean degree."""
 
     # Membership
     reassign: bool = True
@@ -42,15 +39,11 @@ class Tuning:
     tolerance: float = 3
     """How many times its members' variance a module allows a weak member; inf allows any."""
     least_membership: float = 0.2
-    same_factor: tuple[float, float] = (0.6, 0.85)
-    """Modules are one if their damped factors, free of their members' noise, correlate more: by
-    the first with many samples, and the second with few."""
-    same_factor_z: float = 6
     same_eigengene: float = 0.97
-    """So are those whose plain factors do."""
+    """Modules are one if their factors, free of their members' noise, correlate more."""
 
     # The test
-    fdr: float = 0.03
+    fdr: float = 0.02
     first_fdr: float = 0.01
     """A table needs one module this sure, since null tables only approximate dependent samples."""
     null_features: int = 6000
@@ -59,7 +52,7 @@ class Tuning:
     band_ratio: float = 2.5
     """The variances in a band of components differ by less than this factor."""
     band_width: int = 3
-    winsorise: float = 2
+    winsorise: float = 4
     """In standard deviations of a whitened profile."""
     one_sample: float = 0.9
     """A group with more of its variance in one sample is no module."""
@@ -74,6 +67,8 @@ class Tuning:
     """Evidence that needs no null table, such as a submodule must have."""
     block_features: int = 1000
     """So many features are searched undamped, for groups that are dominant factors themselves."""
+    same_block: float = 0.85
+    """Such groups are one if their factors correlate more."""
     gap_groups: int = 20
     """So many of the largest groups may also show themselves by a gap around them."""
     gap_weight: float = 3
