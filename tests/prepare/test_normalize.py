@@ -29,6 +29,45 @@ def test_vst_matches_deseq2(prepared):
     np.testing.assert_allclose(result.values, table[10:, result.feature_rows], atol=0.02)
 
 
+def test_vst_fits_a_local_trend_where_deseq2_does(prepared):
+    table = np.loadtxt(Path(__file__).with_name("deseq2_local.tsv")).T
+    result = prepared(table[:10], normalize="vst")
+    assert "fitted locally" in " ".join(result.notes)
+    np.testing.assert_allclose(result.values, table[10:, result.feature_rows], atol=0.12)
+
+
+@pytest.mark.parametrize(
+    ("log", "digits"), [(np.log2, 6), (np.log2, 3), (np.log, 4), (np.log10, 4)]
+)
+def test_logs_of_counts_give_what_the_counts_give(log, digits, rng, prepared):
+    values = bulk(rng)
+    logged, plain = prepared(log(values + 1).round(digits)), prepared(values)
+    np.testing.assert_allclose(logged.values, plain.values, atol=0.01)
+    again = logged.preparation.transform(log(values + 1).round(digits))
+    np.testing.assert_allclose(again, plain.preparation.transform(values), atol=0.01)
+
+
+def test_logs_of_scaled_counts_are_left_alone(rng, prepared):
+    assert "left as they are" in prepared(np.log2(closed(bulk(rng), 1e6) + 1)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("scale", "kind"), [(np.exp, ""), (lambda x: x, ""), (lambda x: np.exp(x - 17), "spectra")]
+)
+def test_zeros_among_intensities_are_gaps(scale, kind, rng, prepared):
+    values, gaps = scale(rng.normal(rng.normal(17, 2, 300), 0.5, (30, 300))), rng.random((30, 300))
+    zeros, missing = (prepared(np.where(gaps < 0.1, x, values), kind=kind) for x in (0, np.nan))
+    np.testing.assert_array_equal(zeros.values, missing.values)
+    assert prepared(np.where(gaps < 0.1, 0, values), kind=kind, normalize="none").missing is None
+
+
+def test_other_zeros_are_values(rng, prepared):
+    cells = closed(rng.poisson(rng.lognormal(-1, 1, 900), (60, 900)), 1e6)
+    for values in (bulk(rng), closed(bulk(rng), 1e6), cells, np.log1p(cells)):
+        assert prepared(values).missing is None
+    assert prepared(rng.poisson(3, (30, 200)), kind="spectra").missing is None
+
+
 @pytest.mark.parametrize(
     ("method", "formula"),
     [
@@ -80,7 +119,7 @@ KINDS = {
     ),
     "floored intensities": (lambda r: bulk(r).clip(20), "put on a log2"),
     "signed intensities": (lambda r: bulk(r) - 30, "left as"),
-    "log counts": (lambda r: np.log2(bulk(r) + 1), "left as"),
+    "log counts": (lambda r: np.log2(bulk(r) + 1), "logs of whole counts"),
     "sparse logs": (lambda r: np.log1p(bulk(r) // 200 * r.lognormal(0, 0.5, (40, 1))), "left as"),
     "genotypes": (lambda r: r.binomial(2, 0.3, (40, 200)), "left as"),
     "methylation": (lambda r: r.beta(0.5, 3, (40, 500)), "left as"),
@@ -151,4 +190,4 @@ def test_auto_on_public_tables(name, features, phrase):
 
 def test_intensities_with_zeros_for_the_undetected_are_not_counts(prepared, rng):
     values = rng.lognormal(rng.normal(15, 2, 300), 1, (30, 300)).round()
-    assert "put on a log scale" in prepared(np.where(values < 1e5, 0, values)).notes[0]
+    assert "put on a log2 scale" in prepared(np.where(values < 1e5, 0, values)).notes[1]

@@ -197,13 +197,12 @@ def test_a_sample_of_words_is_not_dropped(column, table, read):
         (lambda text: text.replace("g0,", ""), "line 2: 6 cell"),
         (lambda text: text.replace(",S-5,S-6", ""), "line 1: 5 cell"),
         (lambda text: text[:-12], "line 13: . cell"),
-        (lambda text: text.replace("g4", '"g4').replace("g9", 'g9"'), "line 6: a quotation mark"),
         (lambda text: text + "g12,1,2,-Inf,4,5,6", "'g12' in sample 'S-3'"),
         (lambda text: gzip.compress(text.encode())[:-20], "cut short"),
         (lambda text: b"\x00\x01\x02" * 9, "not text"),
         (lambda text: "<!DOCTYPE html>", "web page"),
         (lambda text: "gene,a,b,c\ng1,1,2,3\ng2,4,5,6\n", "too few samples: 3"),
-        (lambda text: "gene,sample,value\ng1,a,3\ng1,b,6\n", "pivot"),
+        (lambda text: "gene,sample,value\ng1,a,3\ng1,b,6\n", "too few"),
     ],
 )
 def test_bad_files_are_refused_with_cause_and_place(damage, message, table, read):
@@ -298,5 +297,32 @@ def test_samples_in_two_units_are_read_once(best, other, table, read, assert_hol
     parts = (table * 3).rename(columns=other.format), table.rename(columns=best.format)
     dataset = read(pd.concat(parts, axis=1).assign(Score=1.5).to_csv())
     assert_holds(dataset, table)
-    assert repr(best.format("S-1")) in dataset.warnings[0]
+    assert repr(best.format("S-1")) in dataset.notes[1]
     assert_holds(read(parts[1].to_csv()), parts[1])
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize("rows", [[3], [3, 4], [0, 11], [3, 4, 5]])
+def test_a_stray_quotation_mark_is_a_letter(rows, separator, table, read, assert_holds):
+    about = ["QUOTEsome text" if row in rows else "text" for row in range(12)]
+    text = table.assign(about=about)[["about", *table]].to_csv(sep=separator)
+    dataset = read(text.replace("QUOTE", '"'))
+    assert_holds(dataset, table)
+    assert dataset.annotations["about"].iloc[rows[0]] == '"some text'
+
+
+@pytest.mark.parametrize("rows", [[0], [5, 6], range(1, 12), range(12)])
+@pytest.mark.parametrize("cells", [1, 3])
+def test_rows_that_lost_their_empty_ends(rows, cells, table, read, assert_holds):
+    table.iloc[list(rows), -cells:] = np.nan
+    dataset = read("".join(line.rstrip(",") + "\n" for line in table.to_csv().splitlines()))
+    assert_holds(dataset, table)
+
+
+@pytest.mark.parametrize("token", ["", "NA"])
+@pytest.mark.parametrize("columns", [6, 2000])
+def test_first_rows_that_are_all_missing(token, columns, read):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(330, columns))).add_prefix("s")
+    frame[:300] = np.nan
+    text = frame.rename(index="g{}".format).to_csv(na_rep=token, index_label="gene")
+    np.testing.assert_array_equal(read(text).values.T, frame)

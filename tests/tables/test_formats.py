@@ -1,6 +1,8 @@
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from support import public_file
@@ -173,6 +175,11 @@ PUBLIC = {
     "formats/CARBOM_data.xlsx": (287, 55, "composition"),
     "formats/r_write_table.txt": (250, 293, ""),
     "formats/r_write_csv2.csv": (1000, 38, "intensities"),
+    "formats/maxquant_proteinGroups.txt.gz": (463, 9, "spectra"),
+    "formats/diann_pg_matrix_first2000.tsv.gz": (2000, 6, "spectra"),
+    "formats/fragpipe_combined_proteins.tsv": (10, 20, "spectra"),
+    "formats/metaboanalyst.csv": (152, 86, ""),
+    "formats/metaphlan2_merged.txt.gz": (1074, 80, "composition"),
 }
 
 
@@ -188,6 +195,7 @@ def test_public_tables(name):
     [
         ("GSE99709_series_matrix_no_table.txt.gz", "holds no values"),
         ("STAR_ReadsPerGene_first5000.out.tab", "one sample"),
+        ("spectronaut_long.tsv.gz", "long table that holds one run"),
     ],
 )
 def test_public_files_that_hold_no_table(name, message):
@@ -233,3 +241,46 @@ def test_large_studies_fit_a_small_machine(shape, monkeypatch):
     limits.check_text_size("table", 21 * shape[0] * shape[1])  # Every digit of a double.
     with pytest.raises(InputError, match="needs about"):
         limits.check_size("table", 4000, 50_000)
+
+
+def test_parquet_row_numbers_give_way_to_numbers_that_are_ids(table, read):
+    frame = table.reset_index(drop=True).assign(entrez=range(700, 712))[["entrez", *table]]
+    for content in (frame.iloc[[0, 2, 3]].to_parquet(), frame.iloc[[0, 2, 3]].to_csv()):
+        assert list(read(content).features) == ["700", "702", "703"]
+
+
+def test_typed_numbers_have_no_thousands(tmp_path):
+    values = np.random.default_rng(0).integers(1000, 9999, (40, 6)) // 10 * 10 + 1
+    table = pd.DataFrame(values / 1000, pd.Index(range(40), name="gene"), list("abcdef"))
+    table[::5] = 7
+    table.to_excel(tmp_path / "book.xlsx")
+    np.testing.assert_array_equal(read_table(tmp_path / "book.xlsx").values.T, table)
+
+
+def test_gct_metadata_that_is_mostly_missing(table, read, assert_holds):
+    header, body = table.to_csv(sep="\t", index_label="id").split("\n", 1)
+    rows = "note" + "\tna" * 5 + "\tx\narm" + "\ta\tb" * 3 + "\ndose\t-666\t1\t2\t3\t4\t5\n"
+    dataset = read(f"#1.3\n12\t6\t0\t3\n{header}\n{rows}{body}")
+    assert_holds(dataset, table)
+    assert dataset.sheet["dose"].sum() == 15 and not dataset.warnings
+
+
+@pytest.mark.parametrize("stray", [b"", b"\x81", b"\xb5", b"\x00"])
+def test_geo_characteristics_never_overwrite_each_other(stray, table, read):
+    cells = ["liver", "fasted", "drug: a", "drug: b", "age: 40; sex: M"]
+    lines = ["!Sample_characteristics_ch1" + f'\t"{cell}"' * 6 for cell in cells]
+    body = f"!series_matrix_table_begin\n{table.to_csv(sep=chr(9))}!series_matrix_table_end\n"
+    dataset = read(b"!Series_title\tA " + stray + "\n".join(["", *lines, body]).encode())
+    assert dataset.sheet.iloc[0].tolist() == ["liver", "fasted", "a", "b", 40, "M"]
+
+
+def test_what_else_an_h5ad_file_holds_is_not_read(table, tmp_path, assert_holds):
+    anndata.settings.allow_write_nullable_strings = True
+    anndata.AnnData(table.T).write_h5ad(tmp_path / "a.h5ad")
+    with h5py.File(tmp_path / "a.h5ad", "a") as file:
+        file.create_group("uns/new").attrs.update({"encoding-type": "x", "encoding-version": "9"})
+    assert_holds(read_table(tmp_path / "a.h5ad"), table)
+
+
+def test_zstandard(table, read, assert_holds):
+    assert_holds(read(pa.compress(table.to_csv().encode(), "zstd", asbytes=True)), table)

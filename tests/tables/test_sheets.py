@@ -171,3 +171,47 @@ def test_errors_leave_a_measurement_numeric(sheet, join):
 def test_ids_that_pandas_wrote_as_decimals(table, sheet, join):
     text = sheet.assign(mouse=np.arange(101.0, 107)).to_csv(index=False)
     assert join(text, table.set_axis(range(101, 107), axis=1)).sheet["diet"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("TCGA-AB-28{}-01A-11R", "TCGA-AB-28{}"),
+        ("GTEX-1{}F", "GTEX-1{}F-0226-SM-5GZZ7"),
+        ("D:\\data\\run_{}.raw", "run_{}"),
+        ("[3] run_{}.raw.PG.Quantity", "run_{}"),
+        ("/work/m{}/Aligned.out.bam", "m{}"),
+        ("{}_S1_L001.bam", "{}"),
+    ],
+)
+def test_an_id_that_is_part_of_the_other(ours, theirs, table, sheet, join):
+    table.columns = [ours.format(i) for i in (1, 10, 11, 12, 100, 2)]
+    sheet["mouse"] = [theirs.format(i) for i in (1, 10, 11, 12, 100, 2)]
+    assert list(join(sheet[::-1], table).sheet["age"]) == list(sheet["age"])
+
+
+def test_a_patient_gives_its_row_to_each_of_its_samples_and_to_no_other(table, sheet, join):
+    table.columns = [f"TCGA-AB-280{i}-{kind}" for i in range(3) for kind in ("01A", "11A")]
+    dataset = join(sheet[:3].assign(mouse=["TCGA-AB-2800", "TCGA-AB-2801", "TCGA-AB-2807"]), table)
+    np.testing.assert_array_equal(dataset.sheet["age"], [0.5, 0.5, 1.5, 1.5, np.nan, np.nan])
+    assert "near" not in " ".join(dataset.warnings)
+
+
+@pytest.mark.parametrize("level", ["IFN-γ", "TNF-α", "5 µM", "Müller", "4 °C", "対照"])
+def test_valid_utf8_is_utf8(level, sheet, join):
+    assert join(sheet.assign(diet=level).to_csv()).sheet["diet"].iloc[0] == level
+
+
+def test_two_spellings_of_a_letter_are_one_level(sheet, join):
+    levels = ["caf\u00e9", "cafe\u0301", "1 \u00b5M", "1 \u03bcM", "x", "x"]
+    assert join(sheet.assign(diet=levels).to_csv()).sheet["diet"].nunique() == 3
+
+
+@pytest.mark.parametrize("marker", ["[Not Available]", "'--", "Undetermined"])
+def test_markers_of_missing_values(marker, sheet, join):
+    text = sheet.assign(age=sheet["age"].mask(sheet.index < 3)).to_csv(na_rep=marker)
+    assert join(text).sheet["age"].sum() == 13.5
+
+
+def test_a_gene_set_may_start_with_a_hash(write):
+    assert read_gene_sets(write("# made today\n#1 hits\t\tg1\tg2\n")) == {"#1 hits": ["g1", "g2"]}

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cormod.analysis.naming import as_text, name_columns
+from cormod.analysis.naming import as_text, id_parts, name_columns
 from cormod.core.arrays import Ints
 from cormod.core.fdr import false_discovery_rate
+from cormod.tables.features import loosely
 
 SIGNS = ("both", "positive", "negative")
 _LISTED_FDR = 0.1
@@ -23,15 +24,11 @@ class Matching(NamedTuple):
     genes: pd.Index
 
 
-def _loosely(names: pd.Index) -> pd.Index:
-    return names.str.replace(r"^(ENS\w+)\.\d+$", r"\1", regex=True).str.upper()
-
-
 def _match(members: pd.Index, candidates: dict[str, pd.Index]) -> Matching:
     """Name the features by the column, and the spelling, that the gene sets know best."""
     codes, distinct = members.factorize()
     matchings = []
-    for spell in (pd.Index, _loosely):
+    for spell in (pd.Index, loosely):
         wanted = spell(distinct)
         for column, names in candidates.items():
             features, genes = spell(names).where(names != "").factorize()
@@ -84,7 +81,7 @@ def enrichment_table(
     """Test the modules of the analysed features. Returns the table, notes and warnings."""
     members = pd.Index(list(chain.from_iterable(gene_sets.values())), dtype=object)
     names = {name: pd.Index(as_text(annotations[name])) for name in name_columns(annotations)}
-    matching = _match(members, {"id": features, **names})
+    matching = _match(members, {"id": features, **names, **id_parts(features)})
     owners = np.arange(len(gene_sets)).repeat([len(genes) for genes in gene_sets.values()])
     sets = pd.DataFrame({"set": owners, "gene": matching.members})
     sets = sets[matching.members >= 0].drop_duplicates()

@@ -7,7 +7,7 @@ import pandas as pd
 _SYMBOL = r"symbol|(^|[^a-z])(gene|feature).?names?$|^(gene|name)s?$"
 _OTHER_ID = r"entrez|locus|ensembl|gene.?ids?$"
 _DESCRIPTION = r"product|description|title|function|taxonomy"
-_UNKNOWN = ("0", "NA", "-", "---")
+_UNKNOWN = ("0", "NA", "-", "---", "-666")
 
 
 def _columns(annotations: pd.DataFrame, pattern: str) -> list[str]:
@@ -24,6 +24,16 @@ def as_text(column: pd.Series) -> pd.Series:
 def name_columns(annotations: pd.DataFrame) -> list[str]:
     """The columns by which a list of genes might name the features."""
     return _columns(annotations, f"{_SYMBOL}|{_OTHER_ID}")
+
+
+def id_parts(features: pd.Index) -> dict[str, pd.Index]:
+    """The ids inside ids such as `TP53 (7157)` and `ENSG00000141510|TP53`."""
+    parts = features.str.extract(r"^([^|( ]+)(?:\|| ?\(|(?<=\d{11})_)([^|() ]+)").fillna("")
+    if (parts[0] == "").mean() > 0.5:
+        return {}
+    return {
+        f"the {n} part of the id": pd.Index(parts[i]) for i, n in enumerate(["first", "second"])
+    }
 
 
 def display_names(features: pd.Series, annotations: pd.DataFrame) -> pd.Series:

@@ -9,8 +9,13 @@ from cormod.jobs.keywords import declared
 
 
 def add_table(parser: argparse.ArgumentParser) -> None:
-    """Add the positional TABLE, as `args.table`."""
-    parser.add_argument("table", metavar="TABLE", help="a table of samples and features")
+    """Add the positional TABLE..., as the list `args.table`."""
+    parser.add_argument(
+        "table",
+        metavar="TABLE",
+        nargs="+",
+        help="a table of samples and features, or a file for each sample",
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, default: str | None = None) -> None:

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from cormod.jobs.compare import compare
     from cormod.results.folder import check_folder
 
-    check_folder(args.output, inputs=(args.table, args.samples, args.labels))
+    check_folder(args.output, inputs=(args.table, args.samples, args.annotations, args.labels))
     comparison = compare(args.table, args.select, args.labels, **keywords(args))
     comparison.save(args.output)
     if not args.quiet:

@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> None:
     from cormod.jobs.preserve import preserve
     from cormod.results.folder import check_folder
 
-    check_folder(args.output, inputs=(args.result, args.table, args.samples))
+    check_folder(args.output, inputs=(args.result, args.table, args.samples, args.annotations))
     preservation = preserve(args.result, args.table, **keywords(args))
     preservation.save(args.output)
     if not args.quiet:

@@ -9,7 +9,7 @@ from cormod.jobs.options import RunOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s TABLE -o DIR [options]"
+    parser.usage = "%(prog)s TABLE... -o DIR [options]"
     add_table(parser)
     add_output(parser)
     add_options(parser, RunOptions)
@@ -24,7 +24,7 @@ def find_and_save(data: Any, output: str, options: dict[str, Any]) -> None:
     from cormod.jobs.run import find_modules
     from cormod.results.folder import check_folder
 
-    check_folder(output, inputs=(data, options.get("samples"), options.get("gene_sets")))
+    check_folder(output, inputs=(data, *map(options.get, ("samples", "annotations", "gene_sets"))))
     result = find_modules(data, **options)
     result.save(output)
     if not options.get("quiet"):

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from cormod.jobs.samples import score_by_samples
     from cormod.results.folder import check_folder
 
-    check_folder(args.output, inputs=(args.table, args.samples))
+    check_folder(args.output, inputs=(args.table, args.samples, args.annotations))
     curve = score_by_samples(args.table, args.sizes, select=args.select, **keywords(args))
     curve.save(args.output)
     if not args.quiet:

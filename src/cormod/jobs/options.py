@@ -3,6 +3,7 @@
 A public function takes `**options: Unpack[...]` of one of the classes at the foot of this file.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
 from os import PathLike
@@ -44,6 +45,18 @@ def several(parse: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
     return parse_each
 
 
+def conditions(value: Any) -> dict[str, tuple[str, ...]]:
+    """`tissue=liver,lung,sex=F` as each column's values."""
+    parts = (part.partition("=") for part in re.split(r",(?=[^,=]+=)", str(value)))
+    pairs = value.items() if isinstance(value, Mapping) else [(a.strip(), b) for a, _, b in parts]
+    wanted: dict[str, tuple[str, ...]] = {}
+    for column, values in pairs:
+        wanted[column] = wanted.get(column, ()) + several(str)(values)
+    if not wanted or any("" in values for values in wanted.values()):
+        raise ValueError("a column and its values, as in tissue=liver,lung")
+    return wanted
+
+
 class TableOptions(TypedDict, total=False):
     features: Annotated[
         Literal["rows", "columns"] | None,
@@ -55,6 +68,25 @@ class TableOptions(TypedDict, total=False):
     samples: Annotated[
         "str | PathLike[str] | DataFrame | Series | None",
         Option("input", "sample annotations and traits, joined by id", metavar="SHEET"),
+    ]
+    columns: Annotated[
+        Sequence[str] | str,
+        Option(
+            "input", "the columns of values, as in 'LFQ intensity *'", (), several(str), "PATTERN"
+        ),
+    ]
+    annotations: Annotated[
+        "str | PathLike[str] | DataFrame | Series | None",
+        Option("input", "symbols or other columns for the features, joined by id", metavar="FILE"),
+    ]
+    keep: Annotated[
+        "str | Mapping[str, Any] | None",
+        Option(
+            "input", "analyse only these samples of the sheet", None, conditions, "COLUMN=VALUE,..."
+        ),
+    ]
+    drop: Annotated[
+        Sequence[str] | str, Option("input", "leave out these samples", (), several(str), "ID,...")
     ]
 
 

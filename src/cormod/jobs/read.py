@@ -1,5 +1,6 @@
 """Reading a table, without analysing it."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Unpack
 
@@ -10,15 +11,17 @@ from cormod.tables import Dataset, as_dataset
 
 
 @public
-def read_table(path: str | PathLike[str], **options: Unpack[TableOptions]) -> Dataset:
+def read_table(
+    path: str | PathLike[str] | Sequence[str | PathLike[str]], **options: Unpack[TableOptions]
+) -> Dataset:
     """Read a table of samples and features, as `cormod run` does.
 
     Parameters
     ----------
-    path : str or path
-        A file of text, Excel, GEO, h5ad or Parquet.
+    path : str, path or list of them
+        A file of text, Excel, GEO, h5ad or Parquet; or several, with more samples each.
     **options
-        `features`, `sheet` and `samples`, as in `find_modules`.
+        Those that read a table, as in `find_modules`.
 
     Returns
     -------

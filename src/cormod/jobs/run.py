@@ -33,7 +33,7 @@ def find_modules(data: Any, **options: Unpack[RunOptions]) -> Result:
     Parameters
     ----------
     data : path, DataFrame, array, sparse matrix, AnnData or Dataset
-        A file, a table from `read_table`, or samples × features in memory.
+        A file, a list of files, a table from `read_table`, or samples × features in memory.
     **options
         The options of `cormod run`, such as `samples=sheet` or `min_size=10`.
 

@@ -11,8 +11,8 @@ from cormod import __version__, methods
 from cormod.core.caller import warn
 from cormod.core.progress import reporting, say
 from cormod.core.workers import workers
-from cormod.jobs.keywords import changed
-from cormod.jobs.options import JobOptions, SearchOptions
+from cormod.jobs.keywords import changed, declared
+from cormod.jobs.options import JobOptions, SearchOptions, TableOptions
 from cormod.prepare import Prepared, Recipe, prepare
 from cormod.results.storage import FORMAT
 from cormod.results.text import plain
@@ -33,7 +33,9 @@ def method_of(options: Mapping[str, Any]) -> methods.Method:
 
 def read_and_prepare(data: Any, options: Mapping[str, Any]) -> tuple[Dataset, Prepared]:
     """The first two steps of every job, with what they have to tell."""
-    reading = {name: options[name] for name in ("features", "sheet", "samples", "threads")}
+    reading = {
+        name: options[name] for name in (*declared(TableOptions), "threads") if name in options
+    }
     dataset = as_dataset(data, **reading)
     say(f"Read {len(dataset.samples):,} samples and {len(dataset.features):,} features.")
     tell(*dataset.notes)
@@ -55,7 +57,7 @@ def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
     """What every summary.json starts with. A file is recorded by its name alone."""
     record = dict(options)
     for name, value in record.items():
-        if name in ("samples", "gene_sets", "scheduler") and value is not None:
+        if name in ("samples", "annotations", "gene_sets", "scheduler") and value is not None:
             is_path = isinstance(value, str | PathLike)
             record[name] = Path(value).name if is_path else type(value).__name__
     return {

@@ -8,6 +8,7 @@ from cormod.core.arrays import Bools, Floats
 from cormod.core.executor import stream
 from cormod.prepare.draft import Draft
 from cormod.prepare.fitted import Sheet
+from cormod.prepare.recognize import has_unmeasured_zeros
 from cormod.prepare.scores import chunks, evenly
 from cormod.tables.limits import MIN_SAMPLES
 
@@ -22,6 +23,24 @@ class Fill:
     def apply(self, values: Floats, sheet: Sheet) -> Floats:
         np.copyto(values, self.typical, where=np.isnan(values))
         return values
+
+
+@dataclass(frozen=True)
+class ZerosAreGaps:
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        values[values == 0] = np.nan
+        return values
+
+
+def mark_unmeasured(draft: Draft) -> None:
+    """Take zeros for gaps where they say that nothing was measured."""
+    if has_unmeasured_zeros(draft.values, draft.dataset.kind):
+        draft.note(
+            f"{np.sum(draft.values == 0):,} zeros count as missing, because these are intensities, "
+            "which do not fade into zero.",
+            "--normalize none keeps them.",
+        )
+        draft.apply(ZerosAreGaps())
 
 
 def exclude_incomplete(draft: Draft) -> None:

@@ -10,10 +10,10 @@ from cormod.core.errors import InputError
 from cormod.core.record import Step
 from cormod.prepare.depth import Depth, Totals, common_depth, divide_by_depth, fit_depth
 from cormod.prepare.draft import Draft
-from cormod.prepare.recognize import Scale, recognize
-from cormod.prepare.rescale import CentreLogs, Log, Reads, WholeSamples
+from cormod.prepare.recognize import Scale, base_of_logged_counts, recognize
+from cormod.prepare.rescale import CentreLogs, Log, Reads, Unlog, WholeSamples
 from cormod.prepare.scores import evenly
-from cormod.prepare.vst import Stabilize, dispersion_trend
+from cormod.prepare.vst import StabilizeLocally, fit_vst
 
 _FEWEST_READS = 15
 
@@ -21,7 +21,11 @@ _FEWEST_READS = 15
 def normalize(draft: Draft, method: str) -> bool:
     """Normalise in place, and return whether that changed anything."""
     if method == "auto":
-        scale, evidence = recognize(draft.values, draft.dataset.kind)
+        if base := base_of_logged_counts(draft.values):
+            draft.apply(Unlog(base))
+            scale, evidence = Scale.COUNTS, "they are logs of whole counts plus 1, which was undone"
+        else:
+            scale, evidence = recognize(draft.values, draft.dataset.kind)
         position = len(draft.steps)
         done = _AUTOMATIC[scale](draft)
         draft.steps.insert(position, Step(f"The values were {done}, because {evidence}."))
@@ -35,9 +39,11 @@ def normalize(draft: Draft, method: str) -> bool:
 def _vst(draft: Draft, thin: bool = False) -> str:
     with _per_sample(draft):
         depth = fit_depth(draft.values)
-        trend = dispersion_trend(draft.values, depth.size_factors(draft.values))
+        stabilize = fit_vst(draft.values, depth.size_factors(draft.values))
         _correct_counts(draft, depth, thin)
-        draft.apply(Stabilize(*trend))
+        draft.apply(stabilize)
+    if isinstance(stabilize, StabilizeLocally):
+        draft.note("The dispersions do not fall as 1 / mean, so their trend was fitted locally.")
     return "treated as counts, corrected for depth and variance-stabilised (vst)"
 
 

@@ -9,6 +9,8 @@ from cormod.prepare.scores import evenly, ranks, standardize
 
 # No logarithm of a measurement is larger: this is log2 of 10^12.
 _LARGEST_LOG = 40
+# Counts of reads, and of spectra, come down to these at least.
+_FAR_FROM_ZERO, _FEW_SPECTRA = 100, 5
 
 
 class Scale(Enum):
@@ -24,18 +26,18 @@ def recognize(values: Floats, hint: str) -> tuple[Scale, str]:
     """The scale of the values, and the evidence for it as a clause."""
     if np.fmin.reduce(values, axis=None) < 0:
         return Scale.READY, "some are negative, as logs, ratios and scores are"
-    rows = values[evenly(len(values), 200)]
-    part = rows[:, evenly(rows.shape[1], 200_000 // len(rows))].astype(np.float64)
+    rows, part = _some(values)
     positive = part[part > 0]
     if not positive.size:
         return Scale.READY, "nearly all are zero"
     zeros = np.mean(part == 0)
     whole = np.mean(positive == positive.round())
     # Counts fade into zero. Intensities stop far above it, and zero stands for "not detected".
-    undetected = zeros > 0 and positive.min() > 100
+    undetected = (zeros > 0 or np.isnan(part).any()) and positive.min() > _FAR_FROM_ZERO
+    undetected |= hint == "spectra" and positive.min() > _FEW_SPECTRA
     if hint == "counts":
         return Scale.COUNTS, "the file's format holds read counts"
-    if hint == "composition" and (whole > 0.99 or _is_closed(rows)):
+    if hint == "composition" and (whole > 0.99 or _is_closed(rows) or _is_skewed(positive, 12)):
         return Scale.COMPOSITION, "the file's format holds the parts of a community"
     if whole > 0.99 and _has_ceiling(part):
         return Scale.READY, "they are whole numbers on a bounded scale, like ratings or genotypes"
@@ -58,6 +60,46 @@ def recognize(values: Floats, hint: str) -> tuple[Scale, str]:
     if zeros and not undetected and np.median(positive) > 1:
         return Scale.COUNTS, "they have zeros, a long upper tail and a depth for each sample"
     return Scale.UNEVEN_LINEAR, "they are linear abundances that all rise and fall with the sample"
+
+
+def has_unmeasured_zeros(values: Floats, hint: str) -> bool:
+    """Whether zeros stand apart from intensities, linear or logged, as no count or share does."""
+    rows, part = _some(values)
+    positive, zeros = part[part > 0], np.mean(part == 0)
+    if not (positive.size and zeros) or hint in ("counts", "composition") or (part < 0).any():
+        return False
+    low, middle = np.quantile(positive, [0.005, 0.5])
+    whole = np.mean(positive == positive.round()) > 0.99
+    if hint == "spectra":
+        return bool(not whole or low > _FEW_SPECTRA)
+    apart = low > _FAR_FROM_ZERO or (not whole and low > max(4, middle / 2))
+    return bool(apart and zeros < 0.6 and not _is_closed(rows))  # Scaled single cells look alike.
+
+
+def base_of_logged_counts(values: Floats) -> float | None:
+    """The base, if these are logarithms of counts plus one."""
+    part = _some(values)[1]
+    positive = part[part > 0]
+    if positive.size < 100 or (part < 0).any() or positive.max() > _LARGEST_LOG:
+        return None
+    # Rounding the logarithms has blurred all but the smallest counts.
+    low = positive[positive <= np.quantile(positive, 0.1)]
+    for base in (2, np.e, 10) if (positive % 1).any() else ():
+        counts = base**low - 1
+        if (
+            np.mean((np.abs(counts - counts.round()) < 0.03) & (counts > 0.5) & (counts < 1e4))
+            > 0.5
+        ):
+            every = base ** positive[positive < np.log(1e3) / np.log(base)]
+            if len(np.unique(every.round())) >= 10:
+                return base
+    return None
+
+
+def _some(values: Floats) -> tuple[Floats, Floats]:
+    """Some whole samples, and some features of those."""
+    rows = values[evenly(len(values), 200)]
+    return rows, rows[:, evenly(rows.shape[1], 200_000 // len(rows))].astype(np.float64)
 
 
 def _is_closed(rows: Floats) -> bool:

@@ -25,6 +25,17 @@ class Log:
 
 
 @dataclass(frozen=True)
+class Unlog:
+    """From log(count + 1) back to counts."""
+
+    base: float
+
+    def apply(self, values: Floats, sheet: Sheet) -> Floats:
+        counts = self.base**values - 1
+        return np.where(np.abs(counts - counts.round()) < 0.1, counts.round(), counts)
+
+
+@dataclass(frozen=True)
 class CentreLogs:
     """From log2 values to natural log-ratios to the sample's geometric mean."""
 

@@ -6,7 +6,7 @@ from cormod.prepare.adjust import adjust
 from cormod.prepare.checks import check_samples, sample_profiles
 from cormod.prepare.draft import Draft
 from cormod.prepare.fitted import Preparation
-from cormod.prepare.gaps import exclude_incomplete, impute
+from cormod.prepare.gaps import exclude_incomplete, impute, mark_unmeasured
 from cormod.prepare.normalize import normalize
 from cormod.prepare.prepared import Prepared
 from cormod.prepare.recipe import Recipe
@@ -18,6 +18,11 @@ from cormod.tables.dataset import Dataset
 def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
     """Sort, filter, normalise and adjust a table, and check its samples."""
     draft = Draft.sorted_from(dataset, keep_sample_order=recipe.time_series)
+    for reason in filter(None, set(dataset.left_out)):
+        draft.exclude(np.array(dataset.left_out, object)[draft.feature_rows] == reason, reason)
+    draft.remove_excluded()
+    if recipe.normalize in ("auto", "log", "npn"):
+        mark_unmeasured(draft)
     exclude_incomplete(draft)
     _exclude_constant(draft)  # Before a sample's size factor can make them vary.
     if normalize(draft, recipe.normalize):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cormod.core.errors import InputError
+from cormod.tables import files_among
 
 MANIFEST = ".cormod-files"
 _UNFINISHED = ".cormod-unfinished-"
@@ -20,8 +21,8 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 def check_folder(path: str | os.PathLike[str], inputs: Iterable[Any] = ()) -> Path:
     """Refuse a place that cannot take a result without loss. Returns its absolute path."""
     folder = Path(path).expanduser().resolve()
-    for given in inputs:
-        if isinstance(given, str | Path) and Path(given).resolve().is_relative_to(folder):
+    for given in files_among(*inputs):
+        if given.is_relative_to(folder):
             raise InputError(
                 f"The output folder {path} holds the input {given}, and a result needs a folder to "
                 "itself. Choose a new or empty one."

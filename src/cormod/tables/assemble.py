@@ -1,6 +1,7 @@
 """From cells to a dataset: ids, orientation, annotations and the sample sheet."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,38 +9,52 @@ import pandas as pd
 from cormod.core.errors import InputError
 from cormod.tables import vocabulary
 from cormod.tables.cells import Cells, span
-from cormod.tables.columns import split_columns
+from cormod.tables.columns import name_samples, named_columns, used_columns, value_columns
 from cormod.tables.dataset import Dataset
 from cormod.tables.ids import (
     distinct,
     find_id_column,
+    is_text,
     listed,
     matching,
     repeats,
     typical,
     warn_of_mangling,
 )
+from cormod.tables.long import pivoted
 from cormod.tables.orientation import OTHER, orient, undecided
 from cormod.tables.sheets import Sheet
 from cormod.tables.traits import typed
 
 _FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 _OTU_HEADING = re.compile(r"(otu|asv)s?(id)?")
+_LINEAGE = re.compile(r"[dk]__")
 
 
-def assemble(cells: Cells, features: str | None, sheet: Sheet | None) -> Dataset:
-    """Decide what the cells mean. `features` is the user's word on where the features are."""
-    if cells.header[:6] == _FEATURE_COUNTS:
-        cells.features, cells.format, cells.kind = "rows", "featureCounts output", "counts"
-    id_column = _name_rows(cells)
-    if id_column is not None or not cells.in_memory or features == "rows":
-        _drop_other_rows(cells, id_column)
-    features, reason = _orientation(cells, id_column, features, sheet)
+def assemble(
+    cells: Cells, features: str | None, sheet: Sheet | None, patterns: Sequence[str] = ()
+) -> Dataset:
+    """Decide what the cells mean. `features` and `patterns` are the user's word on that."""
+    if wide := pivoted(cells, patterns):
+        cells, patterns, features = wide, (), None if wide.features else features
+    id_column = name_rows(cells, features)
+    if cells.strands and cells.declared is None:
+        raise InputError(
+            f"{cells.name} is STAR's count of one sample; its columns are strands and units. "
+            "Give the files of all the samples together, as in `cormod run *.tab`."
+        )
+    _qualify_repeats(cells)
+    used = used_columns(cells, id_column)
+    if patterns:
+        cells.declared = named_columns(cells, used, patterns)
+    features, reason = _orientation(cells, id_column, features, sheet, bool(patterns))
     if features == "rows" and not cells.in_memory:
         traits = (vocabulary.means(vocabulary.SAMPLE_ANNOTATION, name) for name in _ids(cells))
         cells.lift_rows(next((i for i, is_trait in enumerate(traits) if not is_trait), 0))
-    known = sheet.listed_among(cells.header) if sheet and features == "rows" else set()
-    columns, described = split_columns(cells, id_column, features, known)
+    columns = value_columns(cells, id_column, features, sheet)
+    if len(patterns) == 1 and features == "rows":
+        name_samples(cells, columns, patterns[0])
+    described = sorted(set(used).difference(columns))
     values = cells.numbers[:, span(columns)]
 
     down = _ids(cells).tolist(), _row_details(cells, described)
@@ -60,34 +75,20 @@ def assemble(cells: Cells, features: str | None, sheet: Sheet | None) -> Dataset
     warn_of_mangling(feature_ids, warnings)
     feature_index = distinct(feature_ids, "feature", warnings)
     sample_index = distinct(sample_ids, "sample", warnings)
-    table = add_sheet(typed(own, warnings), sample_ids, sheet, notes, warnings)
     return Dataset(
         values.T if features == "rows" else values,
         sample_index,
         feature_index,
         annotations.set_axis(feature_index),
-        None if table is None else table.set_axis(sample_index),
+        typed(own, warnings).set_axis(sample_index) if own.shape[1] else None,
         notes=tuple(notes),
         warnings=tuple(warnings),
-        kind=cells.kind or (_kind(cells) if features == "rows" else ""),
+        kind=cells.kind or (_kind(cells, sample_ids) if features == "rows" else ""),
         repeated=(*repeats(feature_ids), *repeats(sample_ids)),
     )
 
 
-def add_sheet(
-    own: pd.DataFrame,
-    samples: list[str],
-    sheet: Sheet | None,
-    notes: list[str],
-    warnings: list[str],
-) -> pd.DataFrame | None:
-    """The sample sheet's columns, then those that came with the table."""
-    if sheet is None:
-        return own if own.shape[1] else None
-    return _beside(sheet.join(samples, notes, warnings), own)
-
-
-def _beside(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+def beside(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """The columns of both; the first's, where they share a name."""
     parts = first, second.loc[:, ~second.columns.isin(first.columns)]
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
@@ -98,8 +99,27 @@ def _ids(cells: Cells) -> pd.Index:
     return cells.row_ids
 
 
-def _name_rows(cells: Cells) -> int | None:
-    """Give the rows their ids, and return the column that they came from."""
+def name_rows(cells: Cells, features: str | None) -> int | None:
+    """Give the rows their ids and drop those that hold no values. Return the column of the ids."""
+    if cells.header[:6] == _FEATURE_COUNTS:
+        cells.features, cells.format, cells.kind = "rows", "featureCounts output", "counts"
+    id_column = _take_ids(cells)
+    if id_column is not None or not cells.in_memory or features == "rows":
+        _drop_other_rows(cells, id_column)
+    return id_column
+
+
+def _qualify_repeats(cells: Cells) -> None:
+    """Where headings repeat under labels such as `Raw abundance`, put those in front."""
+    names = pd.Series(cells.header)
+    for row in cells.subheaders if repeats(filter(None, cells.header)) else ():
+        labels = pd.Series(row).mask(lambda label: label == "").ffill().fillna("")
+        if not (qualified := (labels + " " + names).str.strip())[names != ""].duplicated().any():
+            cells.header = names.mask(names.duplicated(keep=False), qualified).tolist()
+            return
+
+
+def _take_ids(cells: Cells) -> int | None:
     if cells.row_ids is not None:
         return None
     column = find_id_column(cells)
@@ -119,11 +139,9 @@ def _drop_other_rows(cells: Cells, id_column: int | None) -> None:
     ids = _ids(cells).tolist()
     tallies = matching(ids, vocabulary.TALLY_ROW)
     names = [ids[i] for i in tallies]
-    if "N_unmapped" in names and len(cells.header) == 4:
-        raise InputError(
-            f"{cells.name} is STAR's count of one sample; its three columns are strands. Merge "
-            "the column for your library's strand from every sample's file into one table."
-        )
+    cells.strands = "N_unmapped" in names and (
+        len(cells.header) == 4 or "unstranded" in cells.header
+    )
     if any("_" in name for name in names):
         cells.features, cells.format, cells.kind = "rows", "HTSeq or STAR output", "counts"
     if tallies:
@@ -150,7 +168,7 @@ def _drop_other_rows(cells: Cells, id_column: int | None) -> None:
 
 
 def _orientation(
-    cells: Cells, id_column: int | None, given: str | None, sheet: Sheet | None
+    cells: Cells, id_column: int | None, given: str | None, sheet: Sheet | None, named: bool
 ) -> tuple[str, str]:
     ids = _ids(cells)
     found = orient(cells, ids, sheet)
@@ -160,7 +178,9 @@ def _orientation(
                 f"--features {given} was followed, but they seem to be in {found[0]}: {found[1]}."
             )
         return given, "--features says so"
-    if cells.in_memory:
+    if named and not found:
+        return "rows", "--columns names the samples"
+    if cells.in_memory and not named:
         if found and found[0] == "rows":
             raise InputError(
                 f"{cells.name} seems to have its features in rows ({found[1]}), "
@@ -169,7 +189,7 @@ def _orientation(
             )
         return "columns", "tables in memory are samples × features"
     if found is None:
-        columns = split_columns(cells, id_column, "columns", set())[0]
+        columns = [c for c in used_columns(cells, id_column) if not is_text(cells, c)]
         raise undecided(cells, ids, [cells.header[column] for column in columns], sheet)
     return found
 
@@ -195,14 +215,16 @@ def _column_details(cells: Cells, columns: list[int]) -> pd.DataFrame:
             f"These rows describe the columns and are not values: {listed(headings)}."
         )
     if cells.column_details is not None:
-        table = _beside(cells.column_details, table)
+        table = beside(cells.column_details, table)
     return table.iloc[columns].reset_index(drop=True)
 
 
-def _kind(cells: Cells) -> str:
+def _kind(cells: Cells, samples: list[str]) -> str:
     """What the ids, their heading, or the name that a pipeline gives its file, says."""
     if typical(_ids(cells), vocabulary.ARRAY_PROBE):
         return "intensities"
-    if vocabulary.means(_OTU_HEADING, str(_ids(cells).name or "")):
+    if any(map(vocabulary.SPECTRA.search, (cells.unit, *samples[:1], str(_ids(cells).name)))):
+        return "spectra"
+    if vocabulary.means(_OTU_HEADING, str(_ids(cells).name)) or typical(_ids(cells), _LINEAGE):
         return "composition"
     return "counts" if re.search(r"merged\.(gene|transcript)_counts", cells.name) else ""

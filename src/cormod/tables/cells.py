@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from cormod.core.arrays import Floats, Ints
+from cormod.core.errors import InputError
+from cormod.tables.numbers import Typed
 
 
 @dataclass(eq=False)
@@ -35,13 +37,17 @@ class Cells:
     row_details: pd.DataFrame | None = None
     column_details: pd.DataFrame | None = None
     """Annotations that the source keeps apart from its values."""
-    declared: range | None = None
+    declared: Sequence[int] | None = None
     """The columns of values, where the source says which they are."""
     in_memory: bool = False
     features: str | None = None
     format: str = ""
     """The format that says where the features are, with its article."""
     kind: str = ""
+    unit: str = ""
+    """What the headings called the values, if that was taken off them."""
+    strands: bool = False
+    """Whether the first columns are STAR's counts of one sample: unstranded, then each strand."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -74,6 +80,17 @@ class Cells:
         self.row_ids = None if self.row_ids is None else self.row_ids[rows]
         self.row_details = None if self.row_details is None else self.row_details.iloc[rows]
 
+    def require_numbers(self, columns: Sequence[int]) -> None:
+        """Refuse the first word in these columns."""
+        if wordy := [column for column in columns if column in self.words]:
+            column = min(wordy, key=lambda column: self.words[column][0])
+            row, count = self.words[column][0], sum(len(self.words[c]) for c in wordy)
+            others = f", nor are {count - 1:,} other cells" if count > 1 else ""
+            raise InputError(
+                f"{self.place(row, column)}: {self.text[column][row].as_py()[:60]!r} is not a "
+                f"number{others}. Correct it, or write NA for a missing value."
+            )
+
     def place(self, row: int, column: int) -> str:
         """Where a cell is, for a message."""
         line = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
@@ -89,9 +106,9 @@ def span(positions: Sequence[int] | Ints) -> slice | Sequence[int] | Ints:
 def spell(value: Any) -> str:
     """A typed cell as a spreadsheet shows it: 7 rather than 7.0, and nothing for a gap."""
     if isinstance(value, str):
-        return value.strip()
+        return value if type(value) is Typed else value.strip()
     if isinstance(value, float | np.floating):
-        return "" if value != value else str(value).removesuffix(".0")
+        return "" if value != value else Typed(str(value).removesuffix(".0"))
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, datetime) and value.time() == time():

@@ -27,9 +27,11 @@ class Dataset:
     """How the input was understood, in sentences."""
     warnings: tuple[str, ...] = ()
     kind: str = ""
-    """What the format says the values are: "counts", "composition", "intensities", or nothing."""
+    """What the format says the values are: "counts", "composition", "intensities", "spectra"."""
     repeated: tuple[str, ...] = ()
     """The ids that stood for several features, or several samples, in the input."""
+    left_out: tuple[str, ...] = ()
+    """For each feature, why the table rules it out, if it does. Empty if it rules out none."""
     files: tuple[Path, ...] = ()
     """Those that it was read from."""
 

@@ -105,25 +105,33 @@ def _stacked(parts: list[Cells]) -> Cells:
 
 def _whole_rows(rows: Iterable[Row], layout: Layout, name: str) -> Iterator[Row]:
     """Rows at the table's width. Remarks may follow the table, but not interrupt it."""
-    width, remark, after_gap = len(layout.header), None, False
+    width, remark, after_gap, short = len(layout.header), None, False, []
     for row in rows:
         cells = row.cells
         if not row.filled:
             after_gap = True
-        elif cells[:width] == layout.header:
+            continue
+        if cells[:width] == layout.header:
             continue  # Printed pages and joined files repeat the header.
-        elif len(cells) >= width and not any(cells[width:]):
-            if remark:
-                raise ragged(name, remark, width)
-            yield Row(row.line, cells[:width])
-            after_gap = False
-        elif len(cells) == width - 1 and not layout.header[-1]:
-            yield Row(row.line, [*cells, ""])
-        elif not row.is_comment:
+        if any(cells[width:]) or len(cells) < width - (not layout.header[-1]):
+            if row.is_comment:
+                continue
             prose = " " in cells[0] and not numbers.classify(numbers.strings(cells[1:]))[0].any()
-            if not (prose or (after_gap and 2 * row.filled < width)):
+            if prose or (after_gap and 2 * row.filled < width):
+                remark = remark or row
+                continue
+            if not layout.may_be_trimmed(row):
                 raise ragged(name, row, width)
-            remark = remark or row
+            short.append(row.line)
+        if remark:
+            raise ragged(name, remark, width)
+        yield Row(row.line, cells[:width] + [""] * (width - len(cells)))
+        after_gap = False
+    if short:
+        layout.warnings.append(
+            f"{len(short):,} row(s) of {name} end early, the first at line {short[0]}. Their last "
+            "cells count as missing, as when a spreadsheet leaves out empty ones."
+        )
     if remark:
         layout.warnings.append(f"Remarks in {name} were left out, starting at line {remark.line}.")
 
@@ -131,7 +139,7 @@ def _whole_rows(rows: Iterable[Row], layout: Layout, name: str) -> Iterator[Row]
 def _decimal_mark(rows: list[list[str]], layout: Layout, name: str, usual: str) -> str:
     width = len(layout.header)
     first = max(1, width - 200)
-    cells = numbers.strings([c for row in rows if len(row) >= width for c in row[first:width]])
+    cells = [c for row in rows if len(row) >= width for c in row[first:width]]
     return numbers.decimal_mark(cells, width - first, name, usual)
 
 

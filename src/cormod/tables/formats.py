@@ -75,6 +75,7 @@ def _describe_gct(
     cells.features, cells.format = "rows", "a GCT file"
     cells.declared = range(1 + details, len(cells.header))
     cells.lift_rows(max(extra, 0))
+    cells.subheaders = [[re.sub(r"^-666(\.0)?$", "", c) for c in row] for row in cells.subheaders]
 
 
 def _worksheet(data: Bytes, name: str, wanted: str | None) -> Cells:
@@ -105,4 +106,7 @@ def _h5ad(data: Bytes, name: str) -> Cells:
             raise InputError(f"{name} is an HDF5 file with no matrix X. Save it as h5ad, with X.")
         matrix = file["X"]
         check_size(name, *map(int, matrix.attrs.get("shape", getattr(matrix, "shape", (0, 0)))))
-        return cells_of_anndata(anndata.read_h5ad(pa.BufferReader(data)), name)
+        if not isinstance(file["obs"], h5py.Group):  # Before version 0.7, levels were in `uns`.
+            return cells_of_anndata(anndata.read_h5ad(pa.BufferReader(data)), name)
+        parts = {part: anndata.io.read_elem(file[part]) for part in ("X", "obs", "var")}
+        return cells_of_anndata(anndata.AnnData(**parts), name)

@@ -1,6 +1,8 @@
 """GEO series matrices."""
 
+import re
 from collections import defaultdict
+from itertools import chain, count
 
 import pandas as pd
 
@@ -43,10 +45,19 @@ def _characteristics(preamble: Text, width: int) -> pd.DataFrame:
         field = row.cells[0].removeprefix("!Sample_") if row.cells else ""
         if field.startswith(("title", "source_name", "characteristics")):
             for column, cell in enumerate(row.cells[1:width], 1):
-                key, colon, value = cell.partition(":")
-                if colon and field.startswith("characteristics"):
-                    channel = "" if field.endswith("ch1") else field[-4:]
-                    columns[key.strip() + channel][column] = value.strip()
-                elif cell:
-                    columns[field.removesuffix("_ch1")][column] = cell
+                for key, value in _tagged(field, cell):
+                    names = chain([key], (f"{key}.{n}" for n in count(1)))
+                    columns[next(n for n in names if not columns[n][column])][column] = value
     return typed(pd.DataFrame(columns, index=range(width)), [])
+
+
+def _tagged(field: str, cell: str) -> list[tuple[str, str]]:
+    """`age: 40; sex: M` as two traits. A text without a tag is named after its field."""
+    if not field.startswith("characteristics") or ":" not in cell:
+        return [(field.removesuffix("_ch1"), cell)] * bool(cell)
+    channel = "" if field.endswith("ch1") else field[-4:]
+    parts = (part.partition(":") for part in re.split(r"[;,](?=\s*[^\W\d][^:;,]*: )", cell))
+    return [
+        (key.strip() + channel, value.strip()) if colon else (field.removesuffix("_ch1"), key)
+        for key, colon, value in parts
+    ]

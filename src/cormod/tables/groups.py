@@ -31,7 +31,7 @@ def read_gene_sets(source: Any) -> dict[str, list[str]]:
     sets: dict[str, dict[str, None]] = {}
     for line in bytes(to_utf8(unpack(data, name), name)).splitlines():
         title, *rest = (cell.strip().strip('"') for cell in line.decode().split("\t"))
-        if (ids := list(filter(None, rest[1:]))) and not title.startswith("#"):
+        if ids := list(filter(None, rest[1:])):
             # Enrichr appends a weight to each id.
             members = (re.sub(r",\d\.\d+$", "", member) for member in ids)
             sets.setdefault(title, {}).update(dict.fromkeys(members))

@@ -80,14 +80,16 @@ def find_id_column(cells: Cells) -> int | None:
         # A column of groups or chromosomes may stand before the ids.
         return next((c for c in sorted(cells.words) if _names_rows(cells, c)), first)
     if not _holds_numeric_ids(cells, first):
-        headed = (c for c in sorted(cells.words) if vocabulary.heads_ids(cells.header[c]))
-        return next((c for c in headed if _names_rows(cells, c)), None)
+        text = [c for c in sorted(cells.words) if _names_rows(cells, c)]
+        headed = [c for c in text if vocabulary.heads_ids(cells.header[c])]
+        unique = [c for c in text if len(cells.text[c].unique()) == len(cells.numbers)]
+        return next(iter(headed + unique), None)
     # R and pandas write row numbers in front of the ids, once more with each saving.
-    text = next((c for c in sorted(cells.words) if is_text(cells, c)), None)
-    if text and numbers_rows(cells, range(first, text)):
-        named = vocabulary.heads_ids(cells.header[text])
-        return text if named or _names_rows(cells, text) else first
-    return first
+    after = next(
+        (c for c in range(first, len(cells.header)) if not numbers_rows(cells, [c])), first
+    )
+    named = vocabulary.heads_ids(cells.header[after])
+    return after if named or _names_rows(cells, after) else first
 
 
 def numbers_rows(cells: Cells, columns: Iterable[int]) -> bool:

@@ -22,6 +22,11 @@ class Layout:
     subheaders: list[list[str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def may_be_trimmed(self, row: Row) -> bool:
+        """Whether a row may only lack empty cells at its end, and has not lost its id."""
+        number = classify(strings(each.cells[0] for each in (row, *self.body[-3:])))[0]
+        return row.ended and len(row.cells) < len(self.header) and not number[0] > number[1:].all()
+
 
 def ragged(name: str, row: Row, width: int) -> InputError:
     """The error for a row of the wrong length."""
@@ -37,13 +42,19 @@ def find_layout(head: list[Row], name: str) -> Layout:
     usual = usual_rows(head)
     if not usual:
         raise _no_values(name)
-    width = len(usual[0].cells)
-    open_ended = not any(row.cells[-1] for row in usual[1:])
-    fitted = [Row(row.line, cells) for row in head if (cells := _fit(row, width, open_ended))]
+    width = _width(head, usual)
+    open_ended = not any(row.cells[-1] for row in usual[1:] if len(row.cells) == width)
+    fitted: list[Row] = []
+    for row in head:
+        if fitted and len(row.cells) < width and not (row.is_comment or fitted[-1].filled < 2):
+            header_next = not classify(strings(row.cells[1:]))[0].any() and len(fitted) < 3
+            row = row if header_next else Row(row.line, row.cells + [""] * (width - len(row.cells)))
+        if cells := _fit(row, width, open_ended):
+            fitted.append(Row(row.line, cells))
     number, word = (
         mask.reshape(-1, width) for mask in classify(strings(c for r in fitted for c in r.cells))
     )
-    lower = slice(len(fitted) // 2, None)
+    lower = slice(np.r_[0, np.flatnonzero(number[:, 1:].any(axis=1))][-1] // 2, None)
     numeric = number[lower].sum(axis=0) > word[lower].sum(axis=0)
     numeric[0] = False
     if not numeric.any():
@@ -70,7 +81,11 @@ def find_layout(head: list[Row], name: str) -> Layout:
     if top:
         chosen = max(top, key=lambda i: len(set(fitted[i].cells) - {""}))
         header, last = fitted[chosen].cells, fitted[top[-1]].line
-        layout = Layout(header, [], [], [fitted[i].cells for i in top if i != chosen])
+        # Rows among those of the header describe the columns too, however empty they are.
+        among = [i for i in range(chosen, top[-1]) if i not in top and not fitted[i].is_comment]
+        layout = Layout(
+            header, [], [], [fitted[i].cells for i in sorted({*top, *among} - {chosen})]
+        )
         if _is_shifted(header, numeric):
             layout.header = ["", *header[:-1]]
             layout.warnings.append(
@@ -88,6 +103,14 @@ def find_layout(head: list[Row], name: str) -> Layout:
     wordy = np.asarray(word[[row.line > last for row in fitted]].any(axis=0))
     layout.textual = [0, *(np.flatnonzero(wordy[1:]) + 1).tolist()]
     return layout
+
+
+def _width(head: list[Row], usual: list[Row]) -> int:
+    """That of most rows; or the header's, if spreadsheets have trimmed them."""
+    rows = [row for row in head if row.filled > 1 and not row.is_comment]
+    first = next((i for i, row in enumerate(rows) if classify(strings(row.cells[1:]))[0].any()), 0)
+    header = rows[max(first - 1, 0)]
+    return max(len(usual[0].cells), header.filled + (not header.cells[0]) if header.ended else 0)
 
 
 def _is_shifted(header: list[str], numeric: Bools) -> bool:
@@ -128,6 +151,8 @@ def _is_header(row: Row, below: list[Row], numeric: Bools, words: int) -> bool:
     if vocabulary.shape_of(corner) in shapes and not corner.isdigit():
         return False
     labels = list(compress(row.cells, numeric))
+    if len(labels) < 3:
+        return bool(words)
     if len(set(labels)) == len(labels) and corner[0].isalpha():
         # The corner breaks a series of ids, or the labels rise as times and doses do.
         series = len(shapes) == 1 and len(ids) > 4 and "0" not in vocabulary.shape_of(corner)

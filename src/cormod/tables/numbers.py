@@ -10,7 +10,8 @@ from cormod.core.arrays import Bools, Floats
 from cormod.core.errors import InputError
 
 MISSING = ["", "NA", "na", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "nan", "NAN", "-nan"]
-MISSING += ["null", "NULL", "None", ".", "-", "–", "—", "?"]
+MISSING += ["null", "NULL", "None", ".", "-", "–", "—", "?", "--", "'--", "Filtered"]
+MISSING += ["Undetermined", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]"]
 # A spreadsheet's failed formula, in any language: #DIV/0!, #NAME?, #ZAHL!.
 ERROR = r"^#[¡¿]?[\p{Lu}/0]+[!?]$"
 
@@ -18,6 +19,10 @@ _SPACES = " \u00a0\u202f'’"
 _OTHER = {".": ",", ",": "."}
 # With this many three-digit endings and no shorter one, they are not decimals.
 _CONVINCING = 60
+
+
+class Typed(str):
+    """The spelling of a number that its source stored as one, so that its point is decimal."""
 
 
 def strings(cells: Iterable[str | None]) -> pa.Array:
@@ -44,12 +49,14 @@ def classify(cells: pa.Array, marks: str = ".,") -> tuple[Bools, Bools]:
     return number, word
 
 
-def decimal_mark(cells: pa.Array, width: int, name: str, usual: str = ".") -> str:
+def decimal_mark(texts: list[str], width: int, name: str, usual: str = ".") -> str:
     """Whether 1.5 or 1,5 is one and a half, in cells that are `width` to a row.
 
     `usual` is what the file's separator suggests.
     """
-    other = _OTHER[usual]
+    if any(type(text) is Typed and "." in text for text in texts):
+        return "."
+    cells, other = strings(texts), _OTHER[usual]
     as_usual, as_other = matches(cells, _pattern(usual)), matches(cells, _pattern(other))
     if votes := int((as_usual & ~as_other).sum()) - int((as_other & ~as_usual).sum()):
         return usual if votes > 0 else other

@@ -12,6 +12,7 @@ from cormod.tables import numbers
 from cormod.tables.cells import Cells, spell
 from cormod.tables.limits import check_size
 from cormod.tables.source import Bytes, reading
+from cormod.tables.vocabulary import heads_ids
 
 
 def cells_of_object(data: Any) -> Cells:
@@ -86,8 +87,9 @@ def read_parquet(data: Bytes, name: str) -> pd.DataFrame:
         numbered = index.name is None and index.dtype.kind == "i"
         if index.nlevels > 1 and index.get_level_values(0).is_unique:
             return frame.reset_index()
-        ids_first = numbered and frame.dtypes.iloc[0].kind == "O" and frame.iloc[:, 0].is_unique
-        return frame.reset_index(drop=True) if ids_first else frame
+        first = frame.iloc[:, 0]
+        ids_first = heads_ids(str(first.name)) or (first.dtype.kind == "O" and first.is_unique)
+        return frame.reset_index(drop=True) if numbered and ids_first else frame
 
 
 def _floats(frame: pd.DataFrame, dtype: type) -> Floats:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from cormod.core.errors import InputError
 from cormod.tables import vocabulary
 from cormod.tables.cells import Cells
 from cormod.tables.ids import listed, typical
+from cormod.tables.likeness import agreement
+from cormod.tables.limits import MIN_SAMPLES
 from cormod.tables.sheets import Sheet
 
 OTHER = {"rows": "columns", "columns": "rows"}
+_FEWEST = (30, MIN_SAMPLES)  # Features and samples, for the values to show anything.
 _HEADED = "its ids are headed"
 
 
@@ -18,7 +22,7 @@ def orient(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> tuple[str, str] 
     """Where the features are and why, or None if nothing says so or the signs disagree."""
     if cells.features:
         return cells.features, f"it is {cells.format}"
-    found = list(signs(cells, ids, sheet))
+    found = signs(cells, ids, sheet)
     # The corner may head the header instead, as `sample` does over a column of genes.
     others = [sign for sign in found if not sign[1].startswith(_HEADED)]
     for evidence, least in ((found, 1), (others, 2)):
@@ -27,7 +31,23 @@ def orient(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> tuple[str, str] 
     return None
 
 
-def signs(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> Iterator[tuple[str, str]]:
+def signs(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> list[tuple[str, str]]:
+    """What the labels suggest; and the values, unless they are against more than the corner."""
+    found = list(_labels(cells, ids, sheet))
+    named = {side for side, why in found if not why.startswith(_HEADED)}
+    settled = named and len({side for side, _ in found}) == 1
+    # Columns of unlike quantities would make the rows agree, so only the shorter side is asked.
+    down = len(cells.numbers) > len(cells.header)
+    side, values = ("rows", cells.numbers) if down else ("columns", cells.numbers.T)
+    if settled or cells.in_memory or OTHER[side] in named or np.less(values.shape, _FEWEST).any():
+        return found
+    # Features can agree too, as stocks do, but seldom so well and without the samples agreeing.
+    if agreement(values) > max(0.7, agreement(values.T) + 0.4):
+        found.append((side, f"its {OTHER[side]} agree with each other, as samples do"))
+    return found
+
+
+def _labels(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> Iterator[tuple[str, str]]:
     """What the sample sheet, the headings and the ids suggest."""
     if sheet is not None:
         across, down = bool(sheet.listed_among(cells.header)), bool(sheet.listed_among(ids))
@@ -35,12 +55,10 @@ def signs(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> Iterator[tuple[st
             side = "rows" if across else "columns"
             yield side, f"the sample sheet lists the {OTHER[side]}"
     heading = str(ids.name or "")
-    for side, words in (
-        ("rows", vocabulary.FEATURE_HEADING),
-        ("columns", vocabulary.SAMPLE_HEADING),
-    ):
-        if vocabulary.means(words, heading):
-            yield side, f"{_HEADED} {heading!r}"
+    if side := vocabulary.side_of(heading):
+        yield side, f"{_HEADED} {heading!r}"
+    if traits := [row[0] for row in cells.subheaders if vocabulary.is_trait(row[0])]:
+        yield "rows", f"a row gives each column's {traits[0]!r}"
     # One such heading is not enough unless it is over text: `length` may be a measured feature.
     edges = dict.fromkeys(cells.header[:12] + cells.header[-3:])
     details = [h for h in edges if h != heading and vocabulary.means(vocabulary.FEATURE_DETAIL, h)]
@@ -69,7 +87,7 @@ def _gene_symbol(names: Sequence[str]) -> str | None:
 
 def undecided(cells: Cells, ids: pd.Index, columns: list[str], sheet: Sheet | None) -> InputError:
     """The error that shows both readings."""
-    found = dict(reversed(list(signs(cells, ids, sheet))))
+    found = dict(reversed(signs(cells, ids, sheet)))
     why = f" ({found['rows']}, but {found['columns']})" if len(found) == 2 else ""
     sides = {"rows": ids, "columns": columns}
     readings = (

@@ -1,6 +1,7 @@
 """From a file or an object in memory to a checked dataset."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -11,14 +12,20 @@ import numpy as np
 import pandas as pd
 
 from cormod.core.errors import InputError
-from cormod.tables.assemble import add_sheet, assemble
+from cormod.tables.assemble import assemble, beside
+from cormod.tables.cells import Cells
 from cormod.tables.dataset import Dataset
+from cormod.tables.features import annotate, set_aside
 from cormod.tables.formats import read_cells
 from cormod.tables.ids import listed
 from cormod.tables.limits import MIN_FEATURES, MIN_SAMPLES
 from cormod.tables.objects import cells_of_object
+from cormod.tables.selection import select
+from cormod.tables.several import join_files, sample_names
 from cormod.tables.sheets import Sheet
 from cormod.tables.source import load
+
+_MORE = "Check --features and --columns. With a file for each sample, give all the files together."
 
 
 def as_dataset(
@@ -27,48 +34,87 @@ def as_dataset(
     features: str | None = None,
     sheet: str | None = None,
     samples: Any = None,
+    columns: Sequence[str] = (),
+    keep: Any = None,
+    drop: Sequence[str] = (),
+    annotations: Any = None,
     threads: int | None = None,
 ) -> Dataset:
-    """The dataset in a path, a frame, an array, a sparse matrix, AnnData or a dataset."""
-    traits = None if samples is None else Sheet(samples)
-    if sheet is not None and not isinstance(data, str | os.PathLike):
+    """The dataset in one or more files, a frame, an array, AnnData or a dataset."""
+    traits, paths = None if samples is None else Sheet(samples), _paths(data)
+    if sheet is not None and not paths:
         raise InputError("--sheet names a worksheet, but this table is no file. Leave it out.")
     if isinstance(data, Dataset):
-        if features is not None:
-            raise InputError("This table has been read already, so --features is too late for it.")
-        name, dataset = "The dataset", data if traits is None else _with_sheet(data, traits)
-    elif isinstance(data, str | os.PathLike):
-        packed = load(data)
-        digest = sha256()
-        # Alongside the parsing; as a daemon, so that a refusal does not wait for it.
-        hashing = Thread(target=digest.update, args=(packed,), daemon=True)
-        hashing.start()
-        cells = read_cells(data, packed, sheet, threads, with_sheet=traits is None)
-        name, dataset = cells.name, assemble(cells, features, traits)
-        hashing.join()
-        dataset = replace(dataset, sha256=digest.hexdigest())
+        if features or columns:
+            raise InputError(
+                "This table has been read already, so --features and --columns are too late for it."
+            )
+        name, dataset = "The dataset", data
+    elif paths:
+        name = Path(paths[0]).name if len(paths) == 1 else "The set of files"
+        dataset = set_aside(_of_files(paths, features, sheet, traits, columns, threads))
     else:
         cells = replace(cells_of_object(data), in_memory=True)
-        name, dataset = cells.name, assemble(cells, features, traits)
+        name, dataset = cells.name, set_aside(assemble(cells, features, traits, columns))
         shared = dataset.values.view()
         shared.flags.writeable = False  # These may be the caller's own values.
         dataset = replace(dataset, values=shared)
     _check(dataset, name)
-    dataset = replace(dataset, files=dataset.files + files_among(data, samples))
+    if traits is not None:
+        dataset = _with_sheet(dataset, traits)
+    if annotations is not None:
+        dataset = annotate(dataset, annotations)
+    if keep or drop:
+        dataset = select(dataset, keep or {}, drop)
+        _check(dataset, "The selection", "Keep more.")
+    dataset = replace(dataset, files=dataset.files + files_among(data, samples, annotations))
     return dataset if dataset.sha256 else replace(dataset, sha256=_digest(dataset))
+
+
+def _paths(data: Any) -> list[Any]:
+    paths = list(data) if isinstance(data, list | tuple) else [data]
+    return paths if all(isinstance(path, str | os.PathLike) for path in paths) else []
+
+
+def _of_files(
+    paths: list[Any],
+    features: str | None,
+    worksheet: str | None,
+    sheet: Sheet | None,
+    patterns: Sequence[str],
+    threads: int | None,
+) -> Dataset:
+    digest = sha256()
+
+    def read(path: Any) -> Cells:
+        packed = load(path)
+        # Alongside the parsing; as a daemon, so that a refusal does not wait for it.
+        hashing = Thread(target=digest.update, args=(packed,), daemon=True)
+        hashing.start()
+        cells = read_cells(path, packed, worksheet, threads, with_sheet=sheet is None)
+        hashing.join()
+        return cells
+
+    if len(paths) == 1:
+        dataset = assemble(read(paths[0]), features, sheet, patterns)
+    else:
+        dataset = join_files(map(read, paths), sample_names(paths), features, sheet, patterns)
+    return replace(dataset, sha256=digest.hexdigest())
 
 
 def files_among(*inputs: Any) -> tuple[Path, ...]:
     """The inputs that are paths, which saving a result must not replace."""
-    paths = (each for each in inputs if isinstance(each, str | os.PathLike))
+    paths = (path for each in inputs for path in _paths(each))
     return tuple(Path(path).expanduser().resolve() for path in paths)
 
 
 def _with_sheet(dataset: Dataset, sheet: Sheet) -> Dataset:
     notes, warnings = list(dataset.notes), list(dataset.warnings)
     own = pd.DataFrame(dataset.sheet, index=dataset.samples)
-    table = add_sheet(own, dataset.samples.tolist(), sheet, notes, warnings)
-    table = pd.DataFrame(table).set_axis(dataset.samples)
+    # A repeat of `x` was renamed `x.1`, and has the same row in the sheet.
+    stems = dataset.samples.str.replace(r"\.\d+$", "", regex=True)
+    ids = dataset.samples.where(~stems.isin(dataset.repeated), stems).tolist()
+    table = beside(sheet.join(ids, notes, warnings), own).set_axis(dataset.samples)
     return replace(dataset, sheet=table, notes=tuple(notes), warnings=tuple(warnings))
 
 
@@ -79,19 +125,13 @@ def _digest(dataset: Dataset) -> str:
     return digest.hexdigest()
 
 
-def _check(dataset: Dataset, name: str) -> None:
+def _check(dataset: Dataset, name: str, remedy: str = _MORE) -> None:
     values = dataset.values
     for what, ids, least in (
         ("sample", dataset.samples, MIN_SAMPLES),
         ("feature", dataset.features, MIN_FEATURES),
     ):
         if len(ids) < least:
-            remedy = "Check --features, or add more."
-            if min(values.shape) == 1:
-                remedy = (
-                    "Merge one-sample files, or pivot a table that has one value a row, so that "
-                    "each sample and each feature has its own row or column."
-                )
             raise InputError(
                 f"{name} has too few {what}s: {len(ids)} ({listed(ids) or 'none'}), and cormod "
                 f"needs at least {least}. {remedy}"

@@ -16,6 +16,13 @@ from cormod.tables.vocabulary import heads_ids
 from cormod.tables.workbook import is_workbook, worksheets
 
 
+def records_of(source: Any, name: str) -> list[tuple[str, pd.DataFrame]]:
+    """The tables of a file, or a frame that messages call `name`."""
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return [(name, with_index(pd.DataFrame(source)))]
+    return read_records(source)
+
+
 def read_records(path: Any) -> list[tuple[str, pd.DataFrame]]:
     """A file's table, or one for each worksheet that has one, with what to call it."""
     data = load(path)

@@ -5,28 +5,35 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from threading import Lock
 from typing import NamedTuple
 
 from cormod.core.errors import InputError
-from cormod.tables.numbers import classify, strings
+from cormod.tables.numbers import MISSING, classify, strings
 from cormod.tables.source import Bytes
 
 # In order of preference: free text holds more spaces than commas, and more commas than tabs.
 _SEPARATORS = "\t;,| "
 _LINE = re.compile(rb"[^\r\n]+(?:\r*\n|\r)?|\r*\n|\r")
 _HEAD_ROWS, _HEAD_ROWS_IF_WIDE, _HEAD_CELLS = 100, 6, 5000
+_MISSING = set(MISSING)
 _lifting = Lock()
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    ended: bool = True
+    """Whether empty cells at its end could have been left out, and the file was not cut there."""
 
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
+
+    @property
+    def has_number(self) -> bool:
+        return any(cell[-1:].isdigit() for cell in self.cells[len(self.cells) // 2 :])
 
     @property
     def is_comment(self) -> bool:
@@ -48,19 +55,27 @@ class Text:
 
     def rows(self, first: int = 1) -> Iterator[Row]:
         """Every row, with its cells trimmed. `first` is the number of the first line."""
-        lines = (match[0].decode(errors="replace") for match in _LINE.finditer(self.data))
-        if self.separator == " ":
-            lines = (line.strip() for line in lines)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        line = first
+        spaced, ends, line = self.separator == " ", [0], first
+
+        def lines(start: int) -> Iterator[str]:
+            for match in _LINE.finditer(self.data, start):
+                ends.append(match.end())
+                text = match[0].decode(errors="replace")
+                yield (text.strip() if spaced else text.rstrip("\r\n")) + "\n"
+
+        reader = csv.reader(lines(0), delimiter=self.separator, skipinitialspace=True)
         while (cells := _next_row(reader)) is not None:
-            if first + reader.line_num > line + 1 and _swallows_rows(cells, self.separator):
-                raise InputError(
-                    f"{self.name}, line {line}: a quotation mark is opened and not closed. "
-                    "Close it or remove it."
-                )
-            yield Row(line, list(map(str.strip, cells)))
-            line = first + reader.line_num
+            if (len(ends) > 2 or "\n" in "".join(cells[-1:])) and _swallows_rows(
+                cells, self.separator
+            ):
+                # The mark that opened it is a letter of the text, such as a stray one in a name.
+                cells = self.data[ends[0] : ends[1]].decode(errors="replace").split(self.separator)
+                del ends[2:]
+                reader = csv.reader(lines(ends[1]), reader.dialect)
+            ended = not spaced and self.data[ends[-1] - 1] in b"\r\n"
+            yield Row(line, list(map(str.strip, cells)), ended)
+            line += len(ends) - 1
+            del ends[:-1]
 
 
 def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
@@ -77,17 +92,18 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether a cell that spans lines holds whole rows, and is not just a wrapped remark."""
     if separator == " ":
         return True
-    lines = chain.from_iterable(cell.splitlines() for cell in cells if {"\n", "\r"} & set(cell))
-    return any(line.count(separator) >= max(len(cells) - 1, 2) for line in lines)
+    inside = sum(cell.count(separator) for cell in cells if "\n" in cell)
+    return inside >= max(len(cells) - 1, 2)
 
 
 def head_of(rows: Iterable[Row]) -> list[Row]:
     """Enough of the first rows, less the empty ones, to show how a table is laid out."""
-    head, count, cells = [], 0, 0
+    head, count, cells = list[Row](), 0, 0
     for row in rows:
-        if row.filled:
+        empty = 2 * sum(cell in _MISSING for cell in row.cells) > len(row.cells)
+        if row.filled and not (empty and len(head) > _HEAD_ROWS and not row.has_number):
             head.append(row)
-        if row.filled > 1 and not row.is_comment:
+        if row.filled > 1 and not row.is_comment and (row.has_number or not empty):
             count, cells = count + 1, cells + row.filled
         if count >= _HEAD_ROWS or len(head) >= 20 * _HEAD_ROWS:
             break
@@ -107,14 +123,13 @@ def delimit(data: Bytes, name: str, *, numeric: bool) -> Text:
     """Find the separator: the one that gives even rows and, in a table of values, numbers."""
 
     def merit(text: Text) -> float:
-        try:
-            head = head_of(text.rows())
-        except InputError:
-            return 0.001
+        head = head_of(text.rows())
         rows = usual_rows(head)
         if not rows:
             return 0
-        evenness = len(rows) / sum(not row.is_comment for row in head)
+        # Rows may be shorter than the first, if they have lost their empty cells.
+        even = max(len(rows), sum(3 < len(row.cells) <= len(head[0].cells) for row in head) / 2)
+        evenness = even / sum(not row.is_comment for row in head)
         if numeric:
             number, word = classify(strings(c for row in rows for c in row.cells[1:][-200:]))
             evenness *= (number.sum() + 0.01) / (number.sum() + word.sum() + 0.01)

@@ -1,11 +1,13 @@
 """Sample sheets, joined by id."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
+from functools import cached_property
+from itertools import combinations
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -13,11 +15,12 @@ from cormod.core.errors import InputError
 from cormod.tables import vocabulary
 from cormod.tables.cells import spell
 from cormod.tables.ids import listed
-from cormod.tables.records import read_records, with_index
+from cormod.tables.records import records_of
 from cormod.tables.traits import typed
 
-_FILE = re.compile(r".*[/\\]|([._]?(Aligned|sorted)\b.*|\.(bam|sam|cram|CEL(\.gz)?))$")
+_TOKEN = re.compile(r"[^\W_]+")
 _READS = re.compile(r"(fastq|fq|file(name)?|bam|lane|run)[12]?")
+_MOST_TOKENS, _MOST_LOOSE = 40, 5000  # Of an id, and of the ids, that are searched for parts.
 
 
 @dataclass(frozen=True)
@@ -34,35 +37,66 @@ class IdColumn:
         first = int(self.ids[:1] == ["1"])
         return self.ids == list(map(str, range(first, first + len(self.ids))))
 
+    @cached_property
+    def names(self) -> "Names":
+        return Names(self.ids)
+
+
+class Names:
+    """Ids, by what is left of them after what tools do to them."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self.ids = dict.fromkeys(filter(None, ids))
+        self.bare: dict[str, list[str]] = defaultdict(list)
+        for name in self.ids:
+            self.bare[_bare(name)].append(name)
+
+    @cached_property
+    def parts(self) -> dict[str, list[str]]:
+        """By each run of whole words inside them: a barcode's start, or the stem of a path."""
+        parts = defaultdict(list)
+        for name in self.ids if len(self.ids) <= _MOST_LOOSE else ():
+            words = _TOKEN.findall(name)[-_MOST_TOKENS:]
+            runs = (words[i:j] for i, j in combinations(range(len(words) + 1), 2))
+            # A number amid a name is no id.
+            for run in {".".join(r) for r in runs if r[0] == words[0] or not "".join(r).isdigit()}:
+                parts[run].append(name)
+        return parts
+
+    def inside(self, longer: "Names") -> dict[str, str]:
+        """For each of the longer ids, the one longest id of these that it holds."""
+        found = defaultdict(list)
+        for key in self.bare.keys() & longer.parts.keys():
+            for name in longer.parts[key]:
+                found[name].extend(self.bare[key])
+        best = {name: max(each, key=len) for name, each in found.items()}
+        return {
+            name: own for name, own in best.items() if all(other in own for other in found[name])
+        }
+
 
 class Sheet:
     """A sample sheet whose id column is not yet known."""
 
     def __init__(self, source: Any) -> None:
-        if isinstance(source, pd.DataFrame | pd.Series):
-            tables = [("the sample sheet", with_index(pd.DataFrame(source)))]
-        else:
-            tables = read_records(source)
         self.columns = [
             IdColumn(name, table, str(heading), list(map(spell, column)))
-            for name, table in tables
+            for name, table in records_of(source, "the sample sheet")
             for heading, column in table.items()
         ]
 
-    def listed_among(self, ids: Sequence[str]) -> set[str]:
+    def listed_among(self, ids: Sequence[str], loosely: bool = True) -> set[str]:
         """Those of these ids that the sheet lists, if they are its samples on the whole."""
-        known = {_bare(name): name for name in ids if name}
+        names, best = Names(ids), set[str]()
         for column in self.columns:
             # Row numbers would match anything that is numbered.
-            if column.counts_rows and not vocabulary.means(
-                vocabulary.SAMPLE_HEADING, column.heading
-            ):
+            if column.counts_rows and vocabulary.side_of(column.heading) != "columns":
                 continue
-            shared = known.keys() & map(_bare, set(column.ids))
-            named = sum(not key.isdigit() for key in shared)
-            if 2 * len(shared) > len(known) or 2 * named > len(column.ids):
-                return {known[key] for key in shared}
-        return set()
+            shared = _match(names, column, loosely).keys()
+            named = sum(not _bare(name).isdigit() for name in shared)
+            if 2 * len(shared) > len(names.ids) or 2 * named > len(column.ids):
+                best = max(best, set(shared), key=len)
+        return best
 
     def join(self, samples: list[str], notes: list[str], warnings: list[str]) -> pd.DataFrame:
         """One row for each of these samples, in their order."""
@@ -72,7 +106,11 @@ class Sheet:
             exact = sum(sample == match for sample, match in matches.items())
             return len(matches), not column.counts_rows, exact
 
-        column, matches = max(((c, _match(samples, c.ids)) for c in self.columns), key=merit)
+        names = Names(samples)
+        for loosely in (False, True):
+            column, matches = max(((c, _match(names, c, loosely)) for c in self.columns), key=merit)
+            if 2 * len(matches) > len(names.ids):
+                break
         if not matches:
             column = max(self.columns, key=lambda column: len(set(column.ids)))
             raise InputError(
@@ -138,32 +176,40 @@ def _one_row_each(table: pd.DataFrame, source: str) -> pd.DataFrame:
 
 
 def _bare(name: str) -> str:
-    """An id less what tools do to it: R's dots and X, Excel's lost zeros, an aligner's path."""
-    if re.search(r"\.(bam|sam|cram|CEL)", name):
-        name = _FILE.sub("", name)
+    """An id less what tools do to it: R's dots and X, and Excel's lost zeros."""
     name = re.sub(r"^(\d+)\.0$", r"\1", name)  # pandas, in a column of numbers with a gap.
-    name = re.sub(r"^X(?=\d)", "", re.sub(r"[\W_]", ".", name))
+    name = re.sub(r"^X(?=\d)", "", re.sub(r"[\W_]", ".", normalize("NFKC", name)))
     return name.lstrip("0") or name if name.isdigit() else name
 
 
-def _match(samples: list[str], ids: list[str]) -> dict[str, str]:
-    """Each sample's id in the sheet: its own, or the one respelling that fits no other sample."""
-    known = set(ids) - {""}
-    matches = {sample: sample for sample in samples if sample in known}
-    if len(matches) < len(samples):
-        ours = {sample: _bare(sample) for sample in samples}
-        theirs = {name: _bare(name) for name in known}
-        uses = Counter([*ours.values(), *theirs.values()])
-        by_key = {key: name for name, key in theirs.items()}
-        matches |= {s: by_key[key] for s, key in ours.items() if key in by_key and uses[key] == 2}
-    return matches
+def _match(samples: Names, column: IdColumn, loosely: bool) -> dict[str, str]:
+    """Each sample's id in the sheet: its own, or the one respelling that fits no other sample.
+
+    Loosely, if that leaves most without one: the id that it holds, or the only one that holds it.
+    """
+    theirs = column.names
+    matches = {
+        samples.bare[key][0]: theirs.bare[key][0]
+        for key in samples.bare.keys() & theirs.bare.keys()
+        if len(samples.bare[key]) == len(theirs.bare[key]) == 1
+    } | {name: name for name in samples.ids.keys() & theirs.ids.keys()}
+    # A column of groups is no column of ids, although the samples may be named after it.
+    names_rows = 2 * len(theirs.ids) > len(column.ids) and not column.counts_rows
+    if loosely and names_rows and 2 * len(matches) <= min(len(samples.ids), len(theirs.ids)):
+        holders = samples.inside(theirs)
+        uses = Counter(holders.values())
+        longer = {sample: name for name, sample in holders.items() if uses[sample] == 1}
+        matches = max(longer, theirs.inside(samples), key=len) | matches
+    return {name: matches[name] for name in samples.ids if name in matches}
 
 
 def _with_near_matches(samples: list[str], candidates: list[str]) -> str:
-    folded = {name.lower(): name for name in candidates[:20_000]}
+    """Near is the same letters and digits. One that differs would be another patient."""
 
-    def describe(sample: str) -> str:
-        near = get_close_matches(sample.lower(), list(folded), 1)
-        return f"{sample} (near {folded[near[0]]})" if near else sample
+    def key(name: str) -> str:
+        return re.sub(r"[\W_]|(?<!\d)0+(?=\d)", "", name.casefold())
 
-    return listed([*map(describe, samples[:5]), *samples[5:]])
+    near = {key(name): name for name in candidates[:20_000]}
+    return listed(
+        f"{name} (near {near[key(name)]})" if key(name) in near else name for name in samples
+    )

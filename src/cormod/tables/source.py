@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
 import numpy as np
 from xopen import xopen
 
@@ -19,7 +18,7 @@ from cormod.tables.limits import check_text_size
 Bytes = bytes | bytearray | mmap.mmap
 
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # In this order, unless a byte-order mark says.
 
 
 @contextmanager
@@ -76,9 +75,10 @@ def _read_all(file: IO[bytes], name: str) -> bytearray:
 def to_utf8(data: Bytes, name: str) -> Bytes:
     """Text in the encodings that R, Excel and Windows write, as UTF-8."""
     if np.frombuffer(data, np.uint8).max(initial=0) > 127:  # ASCII needs no copy.
-        text = charset_normalizer.from_bytes(data[:], cp_isolation=_ENCODINGS, threshold=1).best()
-        data = str(text or "\0").encode()
-    if b"\0" in data[:4096]:
+        from bs4 import UnicodeDammit
+
+        data = (UnicodeDammit(bytes(data), user_encodings=_ENCODINGS).unicode_markup or "").encode()
+    if data[:4096].count(b"\0") > 1:
         raise InputError(
             f"{name} is not text, nor a workbook, Parquet or h5ad file. "
             "Export the table as CSV or TSV in UTF-8."

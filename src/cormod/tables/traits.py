@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ _DATE = re.compile(
 _COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _SERIAL_DATE = re.compile(r"[2-5]\d{4}")  # Excel counts days.
 # In a sheet, None and - are often levels: the treatment that was not given.
-_LEVELS = {"None", "-"}
+_LEVELS = {"None", "-", "Filtered"}
 _FEW = 0.1
 
 
@@ -54,7 +55,10 @@ def _typed(column: pd.Series, warnings: list[str]) -> pd.Series:
                         "did not fit the other values and counted as missing."
                     )
                 return converted.reindex(column.index)
-    _warn_of_slips(known, warnings)
+    # Unicode has several ways to write µ and é.
+    spellings = {normalize("NFKC", level): level for level in reversed(text.unique())}
+    text = text.map({level: spellings[normalize("NFKC", level)] for level in text.unique()})
+    _warn_of_slips(text[~text.isin(numbers.MISSING)], warnings)
     return text.mask(text.isin(set(numbers.MISSING) - _LEVELS))
 
 
@@ -75,7 +79,9 @@ def _numbers(text: pd.Series, warnings: list[str]) -> pd.Series | None:
         return None
     cells = numbers.strings(text.tolist())
     try:
-        values, word = numbers.parse(cells, numbers.decimal_mark(cells, 1, f"column {text.name!r}"))
+        values, word = numbers.parse(
+            cells, numbers.decimal_mark(list(text), 1, f"column {text.name!r}")
+        )
     except InputError as doubt:
         warnings.append(f"{doubt} Until then the column is text.")
         return None

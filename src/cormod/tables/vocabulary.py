@@ -4,13 +4,14 @@ import re
 
 _FEATURE = (
     r"genes?|probes?(set)?|probesets|transcripts?|tx|tracking|target|isoform|exon|locus(tag|link)?"
-    r"|orf|otus?|asvs?|taxon|taxa|features?|(majority)?proteins?(group)?|peptides?|metabolites?"
+    r"|orf|otus?|asvs?|taxon|taxa|features?|(majority)?proteins?(groups?)?|peptides?|metabolites?"
     r"|compounds?|lipids?|analytes?|mirnas?|cpgs?|peaks?|ensembl(gene|transcript)?|entrez(gene)?"
     r"|refseq|uniprot|unigene|genbank|(hgnc|mgi|external)(gene)?|symbols?|idref|variable|ticker"
+    r"|assay|olink|clade"
 )
 _SAMPLE = (
     r"(bio)?samples?|subjects?|patients?|participants?|individuals?|donors?|specimens?|animals?"
-    r"|mouse|mice|cells?(line|barcode)?|barcodes?|library|observations?"
+    r"|mouse|mice|cells?(line|barcode)?|barcodes?|library|observations?|run|(raw)?file"
     r"|date(time)?|days?|weeks?|months?|years?|time(point|stamp)?"
 )
 _NAMED = r"(ids?|names?|symbols?|accessions?|numbers?|no|identifiers?)?"
@@ -20,11 +21,6 @@ _GENE_DETAIL = (
     r"|(gene|transcript|exon|effective|eff)?(length|len)(bp|kb)?|width|(gene|transcript)?biotype"
     r"|genetype|(percent(age)?)?(gene)?gc(content|percent)?|taxonomy|taxid|(consensus)?lineage"
     r"|proteomeid|mz|rowmz|rt(min)?|(row)?retentiontime(min)?|molweight(kda)?|gweight"
-)
-_SUMMARY = (
-    r"(row|grand)?(totals?|sum|means?|average|avg|median)|sd|stdev|variance|basemean|aveexpr"
-    r"|log2?(fc|cpm|foldchange)|foldchange|lfcse|stat|p(val|value|adj)|adjpval|q(val|value)|fdr"
-    r"|score|sequencecoverage|msmscount|(razor)?uniquepeptides"
 )
 _TRAIT = (
     r"batch|group|class|label|condition|treatment|genotype|phenotype|tissue|sex|gender|age|bmi"
@@ -36,12 +32,8 @@ SAMPLE_HEADING = re.compile(rf"({_SAMPLE}){_NAMED}")
 PLAIN_ID_HEADING = re.compile(rf"(row)?{_NAMED}|index|unnamed0|indexlevel0")
 ROW_NUMBER = re.compile(r"|x|1|row|no|nr|index|unnamed0\d?")
 TWO_SIDED = re.compile(r"description|target|pos(ition)?|start|end|stop|lineage|compounds?")
-# Standard deviation, retention time and position; or short day, room temperature and positive.
-ALSO_A_SAMPLE = re.compile(r"sd|rt|pos")
 FEATURE_DETAIL = re.compile(rf"{FEATURE_HEADING.pattern}|{_GENE_DETAIL}")
-FEATURE_ANNOTATION = re.compile(
-    rf"{FEATURE_DETAIL.pattern}|{_SUMMARY}|id|name|notes?|comments?|remarks?"
-)
+FEATURE_ANNOTATION = re.compile(rf"{FEATURE_DETAIL.pattern}|id|name|notes?|comments?|remarks?")
 SAMPLE_ANNOTATION = re.compile(rf"{SAMPLE_HEADING.pattern}|{_TRAIT}|notes?|comments?|remarks?")
 
 ARRAY_PROBE = re.compile(r"\S+_(at|st)$|ILMN_\d|A_\d+_P\d")
@@ -49,7 +41,7 @@ FEATURE_ID = re.compile(
     ARRAY_PROBE.pattern + r"|ENS[A-Z]{0,4}[GTP]\d{11}|AT[1-5CM]G\d{5}|cg\d{8}|[NX][MRP]_\d"
     r"|FBgn\d|WBGene\d|Y[A-P][LR]\d{3}[WC]|(LOC_)?Os\d\dg\d|Zm\d{5}[de]|Solyc\d|Glyma\.|TraesCS"
     r"|MSTRG\.|XLOC_|TRINITY_|[a-z]{3}-(miR|mir|let)-|HMDB\d|[OPQ]\d[A-Z\d]{3}\d$|\w+_RS\d{5}$"
-    r"|[dk]__|(?i:gene|probe|feature|protein|z?otu|asv|roi)[ _.-]?\d+$"
+    r"|[dk]__|.*;__$|(?i:gene|probe|feature|protein|z?otu|asv|roi)[ _.-]?\d+$"
 )
 SAMPLE_ID = re.compile(
     r"GSM\d|[SED]R[RXS]\d{5}|SAM(N|EA|D)\d|TCGA[-.]|GTEX[-.]|[ACGT]{14,}-\d|.*\.(bam|CEL)"
@@ -59,6 +51,13 @@ SAMPLE_ID = re.compile(
 COMMON_SYMBOL = re.compile(
     r"(ACTB|GAPDH|TP53|B2M|MYC|EGFR|A1BG|A2M|(RP[LS]|ZNF|ZFP|CCL|CXCL|IL|CD)\d+A?|SLC\d+A\d+)$",
     re.IGNORECASE,
+)
+DECOY_ID = re.compile(r"(REV__|CON__|rev_|contam_|DECOY_).*")
+DECOY_FLAG = re.compile(r"reverse|(is)?decoy|(potential|is)?contaminant")
+# Units, files and ids of mass spectrometry, which writes zero for what it did not measure.
+SPECTRA = re.compile(
+    r"(?i)lfq|ibaq|intensit|peak.?area|quantity|\.(raw|mzx?ml|wiff)\b"
+    r"|^(\w+\.)?(majority.)?(protein|peptide|metabolite|compound|lipid)"
 )
 # The rows that HTSeq and STAR add to their counts, and a spreadsheet's bottom line.
 TALLY_ROW = re.compile(
@@ -73,14 +72,61 @@ MANGLED_ID = re.compile(
 )
 
 
+# The best for correlating come first.
+_UNITS = ["lfq", "npx", "avg beta", "corrected", "intensit(y|ies)", "area", "(read)?counts?|reads"]
+_UNITS += ["tpm", "fpkm", "rpkm", "cpm", "quantity", "abundances?", "signal", "ibaq|baq"]
+_UNIT = re.compile("|".join(rf"\b(?P<u{rank}>{unit})\b" for rank, unit in enumerate(_UNITS)))
+_STATISTIC = re.compile(
+    r"\b(totals?|sum|means?|ave(rage)?|avg|median|sd|std(ev|err)?|sem?|cv|var(iance)?|ratio|stat"
+    r"|(log)?(fc|fold(change)?)|lfc\w*|[pq] ?(val(ue)?|adj)|fdr|score|length|coverage|conf)\b"
+)
+_OTHER_QUANTITY = re.compile(r"\b(norm(ali[sz]ed)?|scaled|raw|height|peptides)\b")
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+
+
+def unit_of(heading: str) -> tuple[int, ...]:
+    """The ranks of the units that a heading names."""
+    return tuple(sorted(int(str(unit.lastgroup)[1:]) for unit in _UNIT.finditer(_words(heading))))
+
+
+def is_statistic(heading: str) -> bool:
+    return bool(_STATISTIC.search(_words(heading)))
+
+
+def quantity_words(heading: str) -> set[str]:
+    """The words of a heading that say what was measured or computed."""
+    text = _words(heading)
+    return {m[0] for each in (_UNIT, _STATISTIC, _OTHER_QUANTITY) for m in each.finditer(text)}
+
+
+def preference(heading: str) -> tuple[int, bool, int]:
+    """Sorts quantities: the best unit first, statistics last, and else the plainest."""
+    return (*unit_of(heading), len(_UNITS))[0], is_statistic(heading), len(heading)
+
+
 def means(pattern: re.Pattern[str], heading: str) -> bool:
-    """Whether a heading is one of these words, whatever its case and punctuation."""
-    return bool(pattern.fullmatch(re.sub(r"[\W_]+", "", heading).lower()))
+    """Whether a heading is one of these words, whatever its case, punctuation and `PG.` prefix."""
+    return bool(pattern.fullmatch(re.sub(r"^(R|PG)\.|[\W_]+", "", heading).lower()))
+
+
+def side_of(heading: str) -> str:
+    """Where the features are if the rows' ids have this heading; empty if it does not say."""
+    if means(FEATURE_HEADING, heading):
+        return "rows"
+    return "columns" if means(SAMPLE_HEADING, heading) else ""
+
+
+def is_trait(heading: str) -> bool:
+    """Whether a heading is that of a common trait of samples, or of a tally."""
+    return means(SAMPLE_ANNOTATION, heading) or bool(TALLY_ROW.fullmatch(heading))
 
 
 def heads_ids(heading: str) -> bool:
     """Whether a heading announces a column of ids."""
-    return any(means(p, heading) for p in (FEATURE_HEADING, SAMPLE_HEADING, PLAIN_ID_HEADING))
+    return bool(side_of(heading)) or means(PLAIN_ID_HEADING, heading)
 
 
 def shape_of(name: str) -> str:
