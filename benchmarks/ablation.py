@@ -22,6 +22,7 @@ KNOWN = {"E. coli": "ecoli.tsv.gz", "S. aureus": "saureus.tsv.gz", "stocks": "st
 STEPS = {
     "nothing": {},
     "ranks where they help": {"rank_gain": np.inf},
+    "scaling down far samples": {"heaviest_sample": np.inf},
     "damping": {"knee": 0},
     "dropping a long table's noise": {"drop_noise": False},
     "searching what is left over": {"left_over": 2},

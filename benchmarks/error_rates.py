@@ -39,7 +39,7 @@ def planted_table(seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--noise", type=int, default=1000, help="tables without modules")
-    parser.add_argument("--planted", type=int, default=230, help="tables with modules")
+    parser.add_argument("--planted", type=int, default=480, help="tables with modules")
     args = parser.parse_args()
     with ProcessPoolExecutor() as pool:
         noise = pd.DataFrame(pool.map(noise_table, range(args.noise)))

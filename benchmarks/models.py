@@ -82,6 +82,13 @@ def odd_sample(rng):
     return values, truth
 
 
+def shifted_sample(rng):
+    """One sample is far too high in every feature."""
+    values, truth = mixed(rng)
+    values[0] += 9
+    return values, truth
+
+
 def skewed(rng):
     values, truth = mixed(rng)
     return np.exp(1.5 * values) - 1, truth
@@ -172,6 +179,7 @@ PLANTED = {
     "blocks of gaps": gap_blocks,
     "near-identical features": with_copies,
     "heavy tails": student,
+    "one shifted sample": shifted_sample,
 }
 
 

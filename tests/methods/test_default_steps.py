@@ -9,6 +9,8 @@ import cormod
 from cormod.analysis.eigengenes import eigengenes
 from cormod.cli.demo import DATA
 from cormod.methods.default import Default, Tuning
+from cormod.methods.default.evidence import directions
+from cormod.methods.default.spectrum import Spectrum
 from cormod.prepare import Design, standardize
 
 
@@ -33,6 +35,12 @@ def one_odd_sample(rng):
     return values, truth
 
 
+def shifted_sample(rng):
+    values, truth = blocks()
+    values[0] += 9
+    return values, truth
+
+
 def sectors(rng):
     """A long table of four weak groups, each made of tight sets of five."""
     values, truth = blocks(1500, (60,) * 4, 0, 0.3)
@@ -50,10 +58,9 @@ def serial_noise(rng):
     return values, np.zeros(4000, int)
 
 
-def tails_and_factors(rng):
-    """Independent features under strong factors, which also have heavy tails."""
-    values = rng.standard_t(2.5, (30, 4000)) + rng.normal(size=(30, 3)) @ rng.normal(size=(3, 4000))
-    return values, np.zeros(4000, int)
+def outliers(rng):
+    values, truth = blocks(80, (40,) * 10, 700, 0.6)
+    return values + (rng.random(values.shape) < 0.02) * rng.standard_cauchy(values.shape), truth
 
 
 def overshadowed(rng):
@@ -78,13 +85,14 @@ def broad_agreement(found, truth):
 CASES = {
     "damping": (under_factors, agreement, {"knee": 0}),
     "ranks": (skewed, agreement, {"rank_gain": np.inf}),
+    "far samples": (shifted_sample, agreement, {"heaviest_sample": np.inf}),
     "dropping noise": (sectors, agreement, {"drop_noise": False}),
     "what is left over": (overshadowed, agreement, {"left_over": 2}),
     "reassigning": (weak_members, agreement, {"reassign": False}),
     "merging": (lambda _: blocks(20, (800,) * 3, 1000, 0.7), agreement, {"same_eigengene": 9}),
     "the test": (noise, agreement, {"fdr": 1, "first_fdr": 1}),
     "bands": (serial_noise, agreement, {"band_ratio": 1e9}),
-    "winsorising": (tails_and_factors, agreement, {"winsorise": 1e3}),
+    "winsorising": (outliers, agreement, {"winsorise": 1e3}),
     "gaps": (lambda _: blocks(60, (50,), 50, 0.6), agreement, {"gap_groups": 0}),
     "one sample": (one_odd_sample, agreement, {"one_sample": 2}),
     "refining supermodules": (
@@ -116,3 +124,15 @@ def test_without_the_least_membership_an_eigengene_opposes_some_members():
         labels = Default(tuning=tuning).find(dataset.values, design).labels
         least.append(eigengenes(rows, labels).membership[labels > 0].min())
     assert least[0] > 0.1 and least[1] < 0
+
+
+def test_without_tylers_steps_directions_are_not_uniform():
+    """Subjects that hold nearly all of some features' variance, and little of the others'."""
+    rng = np.random.default_rng(0)
+    levels = rng.normal(size=(3, 3000)) * rng.uniform(0, 3, 3000) * [[1], [0.7], [0.5]]
+    spectrum = Spectrum.of(standardize(rng.normal(levels.repeat(10, axis=0))))
+    uneven = [
+        np.linalg.cond(np.cov(directions(spectrum, Tuning(tyler_steps=steps))[0].T))
+        for steps in (3, 0)
+    ]
+    assert uneven[0] < 1.03 < uneven[1]

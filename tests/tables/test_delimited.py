@@ -311,7 +311,7 @@ def test_a_stray_quotation_mark_is_a_letter(rows, separator, table, read, assert
     assert dataset.annotations["about"].iloc[rows[0]] == '"some text'
 
 
-@pytest.mark.parametrize("rows", [[0], [5, 6], range(1, 12), range(12)])
+@pytest.mark.parametrize("rows", [[0, 7], [5, 6], range(1, 12), range(12)])
 @pytest.mark.parametrize("cells", [1, 3])
 def test_rows_that_lost_their_empty_ends(rows, cells, table, read, assert_holds):
     table.iloc[list(rows), -cells:] = np.nan

@@ -106,6 +106,7 @@ def _stacked(parts: list[Cells]) -> Cells:
 def _whole_rows(rows: Iterable[Row], layout: Layout, name: str) -> Iterator[Row]:
     """Rows at the table's width. Remarks may follow the table, but not interrupt it."""
     width, remark, after_gap, short = len(layout.header), None, False, []
+    gaps = False
     for row in rows:
         cells = row.cells
         if not row.filled:
@@ -122,14 +123,17 @@ def _whole_rows(rows: Iterable[Row], layout: Layout, name: str) -> Iterator[Row]
                 continue
             if not layout.may_be_trimmed(row):
                 raise ragged(name, row, width)
-            short.append(row.line)
+            short.append(row)
         if remark:
             raise ragged(name, remark, width)
         yield Row(row.line, cells[:width] + [""] * (width - len(cells)))
-        after_gap = False
+        after_gap, gaps = False, gaps or "" in cells
+    # One such row in a table that is otherwise full may as well have lost a cell in its middle.
+    if len(short) == 1 and not gaps and width - 1 not in layout.textual:
+        raise ragged(name, short[0], width)
     if short:
         layout.warnings.append(
-            f"{len(short):,} row(s) of {name} end early, the first at line {short[0]}. Their last "
+            f"{len(short):,} row(s) of {name} end early, the first at line {short[0].line}. Their last "
             "cells count as missing, as when a spreadsheet leaves out empty ones."
         )
     if remark:

@@ -19,7 +19,7 @@ from cormod.methods.default import levels, record
 from cormod.methods.default.evidence import null_table
 from cormod.methods.default.groups import Groups
 from cormod.methods.default.search import Search
-from cormod.methods.default.spectrum import Spectrum, gram
+from cormod.methods.default.spectrum import Spectrum, gram, unit
 from cormod.methods.default.tuning import Tuning
 from cormod.methods.effort import announce
 from cormod.methods.significance import Tested, keep
@@ -56,7 +56,7 @@ class Default(Method):
     def find(self, values: Floats, design: Design) -> Modules:
         _check_effort(*values.shape)
         measure, tuning, size = self._measure(values), self.tuning, values.shape[1]
-        search = self._search(MEASURES[measure].embed(values))
+        search = self._search(self._profiles(values, measure))
         nulls = self.replicates or np.clip(tuning.null_features // size, 1, tuning.most_nulls)
         # Side by side, because the search of a null table takes as long as the rest.
         draws = [partial(self._chance, search.spectrum, draw) for draw in range(nulls)]
@@ -93,7 +93,7 @@ class Default(Method):
 
     def again(self, values: Floats, found: Modules) -> Ints:
         """With no null table: for a test, the evidence that the modules of `found` needed."""
-        search = self._search(MEASURES[found.measure].embed(values))
+        search = self._search(self._profiles(values, found.measure))
         new = search.run()
         return self._settle(search, keep(new.candidates, new.evidence >= found.least_evidence))[0]
 
@@ -111,6 +111,16 @@ class Default(Method):
         # A gain within the scatter of chance correlations is none.
         gain = ranked - chance - 4 * chance / size
         return "spearman" if gain > self.tuning.rank_gain * max(plain - chance, 0) else "pearson"
+
+    def _profiles(self, values: Floats, measure: str) -> Floats:
+        """Unit rows, in which no sample holds too much of the table's variance."""
+        rows = MEASURES[measure].embed(values)
+        shares = np.einsum("ij,ij->j", rows, rows)
+        usual = np.median(shares)
+        if (far := shares > self.tuning.heaviest_sample * usual).any() and usual > 0:
+            rows[:, far] *= np.sqrt(usual / shares[far])
+            unit(np.subtract(rows, rows.mean(axis=1, keepdims=True), out=rows))
+        return rows
 
     def _search(self, rows: Floats) -> Search:
         return Search.of(rows, self.damping == "auto", self, self.tuning)

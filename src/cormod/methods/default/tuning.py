@@ -8,6 +8,8 @@ class Tuning:
     # Damping
     rank_gain: float = 1.25
     """Ranks replace the values if that multiplies the squared correlations by more than this."""
+    heaviest_sample: float = 8
+    """A sample with more than so many times the usual variance is scaled down to the usual."""
     knee: float = 0.55
     """Components above this share of the way down are damped to about its variance."""
     features_per_factor: float = 20
