@@ -297,7 +297,7 @@ def test_samples_in_two_units_are_read_once(best, other, table, read, assert_hol
     parts = (table * 3).rename(columns=other.format), table.rename(columns=best.format)
     dataset = read(pd.concat(parts, axis=1).assign(Score=1.5).to_csv())
     assert_holds(dataset, table)
-    assert repr(best.format("S-1")) in dataset.notes[1]
+    assert repr(best.format("*")) in dataset.notes[1]
     assert_holds(read(parts[1].to_csv()), parts[1])
 
 

@@ -140,6 +140,17 @@ EXPORTS = {
         ],
         s.intensity,
     ),
+    "sites and their multiplicities": lambda s: (
+        s.each("Localization prob {}", s.p(8))
+        | s.each("Intensity {}", s.intensity)
+        | s.each("Intensity {}___1", part := s.intensity * s.rng.random((SIZE, 8)))
+        | s.each("Intensity {}___2", s.intensity - part),
+        s.intensity,
+    ),
+    "a reference channel": lambda s: (
+        {"ReferenceIntensity": s.blurred(s.logs[:, 0])} | s.each("{}", s.logs),
+        s.logs,
+    ),
     "bead arrays": lambda s: (
         interleaved(
             s.each("{}.AVG_Signal", s.scaled + 90),
@@ -310,3 +321,24 @@ def test_mothur(study, read):
     frame = first.join(pd.DataFrame(study.counts.T).rename(columns="Otu{:04}".format))
     dataset = read(frame.to_csv(sep="\t", index=False))
     assert (list(dataset.samples), len(dataset.features)) == (study.names, SIZE)
+
+
+def test_medians_that_lack_the_samples_prefix(study, read):
+    medians = {"Group Area: ctl": np.median(study.intensity[:, :4], axis=1)}
+    assert len(read(text_of(study.each("Area: {}", study.intensity) | medians)).samples) == 8
+
+
+def test_rows_of_numbers_above_the_header(study, read):
+    above = "\tClass" + "\ta\tb" * 4 + "\n\tInjection order\t" + "\t".join("12345678") + "\n"
+    dataset = read(above + text_of({"about": "x"} | study.each("{}", study.scaled), "Compound"))
+    assert list(dataset.samples) == study.names and list(dataset.sheet) == [
+        "Class",
+        "Injection order",
+    ]
+
+
+def test_controls_that_the_table_marks(study, read):
+    frame = pd.DataFrame(study.logs.T, pd.Index(study.names, name="SampleId")).add_prefix("seq.")
+    text = frame.assign(SampleType=["Sample"] * 6 + ["Buffer", "QC"]).to_csv()
+    assert len(read(text).samples) == 6
+    assert len(read(text, keep="SampleType=Sample,QC").samples) == 7

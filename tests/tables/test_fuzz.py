@@ -76,7 +76,8 @@ def test_damaged_sheets_sets_and_labels(data, read, write):
 
 def names(first, least):
     text = st.text("abé1 ,;|\"'#-.", max_size=6).map(lambda name: f"{first}{name}z")
-    return st.lists(text, min_size=least, max_size=8, unique=True)
+    # With more rows, columns of arbitrary numbers would rightly not pass for samples.
+    return st.lists(text, min_size=least, max_size=7, unique=True)
 
 
 @quick

@@ -206,10 +206,14 @@ def _row_details(cells: Cells, described: list[int]) -> pd.DataFrame:
 
 def _column_details(cells: Cells, columns: list[int]) -> pd.DataFrame:
     """What the source and its further header rows say about each column of values."""
-    headings = distinct([row[0] for row in cells.subheaders], "column", [])
-    table = pd.DataFrame(
-        dict(zip(headings, cells.subheaders, strict=True)), range(len(cells.header))
-    )
+    titles, rows = [], []
+    for row in cells.subheaders:
+        # Perseus has no column for titles, and starts the row with `#!{C:Group}`.
+        tag = re.match(r"#!\{(?:\w:)?(.*?)\}", row[0])
+        titles.append(tag[1] if tag else next(filter(None, row[: min(columns, default=0)]), row[0]))
+        rows.append([row[0][tag.end() :], *row[1:]] if tag else row)
+    headings = distinct(titles, "column", [])
+    table = pd.DataFrame(dict(zip(headings, rows, strict=True)), range(len(cells.header)))
     if cells.subheaders:
         cells.notes.append(
             f"These rows describe the columns and are not values: {listed(headings)}."

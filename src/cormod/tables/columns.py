@@ -7,7 +7,8 @@ its range, type and profile. Columns whose headings differ only in digits are ju
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import dropwhile
+from itertools import compress, dropwhile
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from cormod.core.arrays import Bools, Ints
 from cormod.core.errors import InputError
 from cormod.tables import vocabulary
 from cormod.tables.cells import Cells
-from cormod.tables.ids import distinct, is_text, listed, numbers_rows
+from cormod.tables.ids import distinct, is_text, listed, numbers_rows, repeats
 from cormod.tables.likeness import Looks
 from cormod.tables.limits import MIN_SAMPLES
 from cormod.tables.quantities import choose_quantity
@@ -77,7 +78,7 @@ def _samples(cells: Cells, columns: list[int], sheet: Sheet | None) -> list[int]
     if len(shapes) == 1 and not known:
         return columns
     looks = Looks(cells.numbers)
-    if len(known) < MIN_SAMPLES:
+    if len(known) < MIN_SAMPLES or known.intersection(repeats(header)):
         columns = _one_quantity(cells, columns, looks)
         known = sheet.listed_among([header[column] for column in columns]) if sheet else set()
     at, names = np.array(columns), [header[column] for column in columns]
@@ -100,13 +101,18 @@ def _samples(cells: Cells, columns: list[int], sheet: Sheet | None) -> list[int]
     core = np.isin(family, family[core])
     differences = looks.differences(at[core])[:, at]
     unlike = np.sum([mostly(each) for each in differences], axis=0)
-    usual = set().union(*(own for own, inside in zip(words, core, strict=True) if inside))
+    uses = Counter(word for own, inside in zip(words, core, strict=True) if inside for word in own)
+    usual = {word for word, count in uses.items() if 4 * count > core.sum()}
     worded = np.array([bool(own - usual) for own in words])
 
     # The samples stand together: those with names of a series, or else all that look alike.
     series = core & ~lone if 2 * np.sum(core & ~lone) > core.sum() and not known else core
+    series = series & ~worded if (series & ~worded).any() else series
     place, (first, last) = np.arange(len(at)), np.flatnonzero(series)[[0, -1]]
     outside = (place < first) | (place > last)
+    start = commonprefix(list(compress(names, series)))  # noqa: RUF071
+    if vocabulary.unit_of(start):
+        worded |= [not name.startswith(start) for name in names]
     doubts = 2 * described + unlike + worded
     doubts[np.isin(at, sums := looks.sums(at[doubts < 2]))] = 2
     beside = np.convolve(doubts >= 2, [1, 0, 1])[1:-1] > 0
@@ -121,7 +127,7 @@ def _samples(cells: Cells, columns: list[int], sheet: Sheet | None) -> list[int]
             cells, at, kept, rival & looks.rich([at[core]], at), differences[0] & lone
         )
     doubts[certain] = 0
-    explained = worded | (described & (unlike > 0)) | np.isin(at, [*sums, *cells.words])
+    explained = ((worded | described) & (unlike > 0)) | np.isin(at, [*sums, *cells.words])
     unsure = (doubts >= 2) & ~explained & ~np.isnan(looks.values[:, at]).all(axis=0)
     if doubtful := listed(header[column] or "unnamed" for column in at[unsure]):
         cells.warnings.append(
@@ -142,9 +148,8 @@ def _one_quantity(cells: Cells, columns: list[int], looks: Looks) -> list[int]:
     others = set(choice.others)
     columns = [column for column in columns if column not in others]
     cells.notes.append(
-        f"Each sample has several quantities. Those such as "
-        f"{next(cells.header[c] for c in columns if c in choice.best.columns.values())!r} are "
-        "analysed; --columns picks others."
+        f"Each sample has several quantities. Those headed {choice.best.pattern!r} are analysed; "
+        "--columns picks others."
     )
     name_samples(cells, columns, choice.best.pattern)
     return columns
@@ -157,7 +162,7 @@ def name_samples(cells: Cells, columns: list[int], pattern: str) -> None:
     if vocabulary.unit_of(pattern) and all(n.startswith(start) and n.endswith(end) for n in names):
         cells.unit = pattern
         for column, name in zip(columns, names, strict=True):
-            cells.header[column] = name.removeprefix(start).removesuffix(end)
+            cells.header[column] = name.removeprefix(start).removesuffix(end).strip(" :")
 
 
 def _require_one_block(cells: Cells, at: Ints, kept: Bools, rival: Bools, odd: Bools) -> None:

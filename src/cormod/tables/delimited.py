@@ -133,8 +133,8 @@ def _whole_rows(rows: Iterable[Row], layout: Layout, name: str) -> Iterator[Row]
         raise ragged(name, short[0], width)
     if short:
         layout.warnings.append(
-            f"{len(short):,} row(s) of {name} end early, the first at line {short[0].line}. Their last "
-            "cells count as missing, as when a spreadsheet leaves out empty ones."
+            f"{len(short):,} row(s) of {name} end early, the first at line {short[0].line}. Their "
+            "last cells count as missing, as when a spreadsheet leaves out empty ones."
         )
     if remark:
         layout.warnings.append(f"Remarks in {name} were left out, starting at line {remark.line}.")

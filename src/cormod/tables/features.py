@@ -14,7 +14,7 @@ from cormod.tables.dataset import Dataset
 from cormod.tables.ids import listed, matching
 from cormod.tables.records import records_of
 
-_DECOY = "a decoy or a contaminant, as the table says"
+_DECOY = "a decoy, a contaminant or a control, as the table says"
 
 
 def loosely(names: pd.Index) -> pd.Index:
@@ -52,20 +52,29 @@ def set_aside(dataset: Dataset) -> Dataset:
     reasons[matching(ids, vocabulary.DECOY_ID)] = _DECOY
     for name, column in dataset.annotations.items():
         if vocabulary.means(vocabulary.DECOY_FLAG, str(name)):
-            reasons[column.astype(str).str.lower().isin(["+", "true"])] = _DECOY
+            reasons[column.astype(str).str.fullmatch(vocabulary.DECOY_MARK)] = _DECOY
     if count := np.count_nonzero(reasons):
-        notes.append(f"{count:,} decoys and contaminants are not analysed.")
-    if (analysed := _one_rank(ids)) is not None:
-        reasons[~np.array(analysed)] = "a sum or a part of the features that are analysed"
+        notes.append(f"{count:,} decoys, contaminants or controls are not analysed.")
+    if (analysed := _one_rank(ids, dataset.annotations)) and any(analysed):
+        analysed = [wanted and not reason for wanted, reason in zip(analysed, reasons, strict=True)]
+        reasons[~np.array(analysed) & (reasons == "")] = (
+            "a sum or a part of the features that are analysed"
+        )
         notes.append(
             f"The table holds features beside their sums, so only the {sum(analysed):,} of one "
-            f"rank are analysed, such as {ids[analysed.index(True)]!r}."
+            f"rank are analysed."
         )
     return replace(dataset, left_out=tuple(reasons) if reasons.any() else (), notes=tuple(notes))
 
 
-def _one_rank(ids: list[str]) -> list[bool] | None:
+def _one_rank(ids: list[str], annotations: pd.DataFrame) -> list[bool] | None:
     """Species or else the finest rank of a taxonomy; the totals, where they are split once."""
+    for name, column in annotations.items():
+        # The ranks as Kraken and mothur write them.
+        if {"D", "P", "G", "S"} <= set(column[:200]) and column.str.len().max() <= 2:
+            return (column == "S").tolist()
+        if name == "taxlevel":
+            return (column == max(column, key=lambda level: (len(level), level))).tolist()
     known = set(ids)
     for mark in "|;":
         if sum(name.rpartition(mark)[0] in known for name in ids if mark in name) > len(ids) / 3:

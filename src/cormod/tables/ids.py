@@ -15,7 +15,9 @@ from cormod.tables.numbers import matches, strings
 def listed(items: Iterable[object], most: int = 5) -> str:
     """The first few of these, for a message."""
     names = list(map(str, items))
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
+    return ", ".join(n if len(n) < 80 else n[:70] + "…" for n in names[:most]) + (
+        f" and {len(names) - most:,} more" * (len(names) > most)
+    )
 
 
 def repeats(ids: Iterable[str]) -> list[str]:
@@ -112,7 +114,7 @@ def _names_rows(cells: Cells, column: int) -> bool:
 
 def _holds_numeric_ids(cells: Cells, column: int) -> bool:
     heading, values = cells.header[column], cells.numbers[:, column]
-    if vocabulary.heads_ids(heading) or cells.features == "rows":
+    if vocabulary.heads_ids(heading) or (cells.features == "rows" and not (values % 1).any()):
         return True
     if cells.in_memory:
         return False

@@ -66,7 +66,9 @@ def find_layout(head: list[Row], name: str) -> Layout:
     rows = rows or np.flatnonzero(numbers + words).tolist()
     top: list[int] = []
     for position, i in enumerate(rows[:-1]):
-        if numbers[i] == 0:
+        if numbers[i] == 0 or (
+            top and not fitted[i].cells[0] and (words > numbers)[i : i + 5].any()
+        ):
             is_header = True
         elif top:
             is_header = _is_true_header(fitted[i], fitted[top[-1]], words[i] > numbers[i])

@@ -71,7 +71,7 @@ def pivoted(cells: Cells, patterns: Sequence[str]) -> Cells | None:
             return replace(wide, features="rows" if down or across else None)
         refusal = refusal or InputError(
             f"{cells.name} is a long table with several values of {header[values[0]]!r} for each "
-            f"{header[a]!r} and {header[b]!r}. Summarise them, so that there is one."
+            f"{header[a]!r} and {header[b]!r}. Summarise them, or name other values with --columns."
         )
     if refusal:
         raise refusal

@@ -12,6 +12,7 @@ from cormod.core.errors import InputError
 MISSING = ["", "NA", "na", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "nan", "NAN", "-nan"]
 MISSING += ["null", "NULL", "None", ".", "-", "–", "—", "?", "--", "'--", "Filtered"]
 MISSING += ["Undetermined", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]"]
+MISSING += ["< LOD", "<LOD", "< LLOQ", "<LLOQ", "BLQ"]
 # A spreadsheet's failed formula, in any language: #DIV/0!, #NAME?, #ZAHL!.
 ERROR = r"^#[¡¿]?[\p{Lu}/0]+[!?]$"
 

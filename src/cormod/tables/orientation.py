@@ -63,7 +63,9 @@ def _labels(cells: Cells, ids: pd.Index, sheet: Sheet | None) -> Iterator[tuple[
     edges = dict.fromkeys(cells.header[:12] + cells.header[-3:])
     details = [h for h in edges if h != heading and vocabulary.means(vocabulary.FEATURE_DETAIL, h)]
     if not vocabulary.means(vocabulary.SAMPLE_HEADING, heading) and (
-        len(details) > 2 or any(cells.header.index(h) in cells.words for h in details if _clear(h))
+        len(details) > 2
+        or any(h.lower() in ("mz", "m/z", "row m/z") for h in details)
+        or any(cells.header.index(h) in cells.words for h in details if _clear(h))
     ):
         yield "rows", f"it has annotations of features ({listed(details, 3)})"
     for side, names in (("rows", ids), ("columns", cells.header)):

@@ -10,7 +10,7 @@ import numpy as np
 from cormod.tables import vocabulary
 from cormod.tables.likeness import Looks
 
-_GAP = re.compile(r"(?<=[^\W_])(?<![Pp]eak)[\W_]+(?=[^\W_])")
+_GAP = re.compile(r"(?<=[^\W_]|[)\]])(?<![Pp]eak)(?:[^\w)\]]|_)+(?=[^\W_])")
 _FEWEST_SAMPLES, _MOST_QUANTITIES, _TRIED = 3, 30, 10
 
 
@@ -54,6 +54,11 @@ def choose_quantity(names: dict[int, str], looks: Looks) -> Choice | None:
         if others and vocabulary.unit_of(chosen.pattern):
             alike = (family for index, family in enumerate(families) if index not in unlike)
             others |= names.keys() - {c for family in alike for c in family.columns.values()}
+            # Parts of a sample, such as `S1___2` or `L S1`, are further quantities too.
+            extra = chosen.columns.keys() - set(samples)
+            others |= {
+                chosen.columns[name] for name in extra if not _ends(name).isdisjoint(samples)
+            }
             return Choice(chosen, sorted(others), None)
         # A few blanks are parallel to the first few samples.
         if others and 2 * len(samples) * len(grid) > len(names):
@@ -61,6 +66,10 @@ def choose_quantity(names: dict[int, str], looks: Looks) -> Choice | None:
             rival = rivals[0] if rivals and chosen.pattern != "*" else None
             return Choice(chosen, sorted(others), rival)
     return None
+
+
+def _ends(name: str) -> set[str]:
+    return {end for gap in _GAP.finditer(name) for end in (name[: gap.start()], name[gap.end() :])}
 
 
 def _parallel(names: dict[int, str]) -> Iterator[tuple[list[str], list[Family]]]:
@@ -84,8 +93,8 @@ def _parallel(names: dict[int, str]) -> Iterator[tuple[list[str], list[Family]]]
             grids.append(
                 (
                     named,
-                    len(samples) * len(shared),
                     len(samples),
+                    len(shared),
                     len(samples[0]),
                     samples,
                     sorted(shared),

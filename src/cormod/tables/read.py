@@ -20,7 +20,7 @@ from cormod.tables.formats import read_cells
 from cormod.tables.ids import listed
 from cormod.tables.limits import MIN_FEATURES, MIN_SAMPLES
 from cormod.tables.objects import cells_of_object
-from cormod.tables.selection import select
+from cormod.tables.selection import select, study_samples
 from cormod.tables.several import join_files, sample_names
 from cormod.tables.sheets import Sheet
 from cormod.tables.source import load
@@ -60,12 +60,13 @@ def as_dataset(
         shared.flags.writeable = False  # These may be the caller's own values.
         dataset = replace(dataset, values=shared)
     _check(dataset, name)
+    keep = ({} if data is dataset else study_samples(dataset)) | dict(keep or {})
     if traits is not None:
         dataset = _with_sheet(dataset, traits)
     if annotations is not None:
         dataset = annotate(dataset, annotations)
     if keep or drop:
-        dataset = select(dataset, keep or {}, drop)
+        dataset = select(dataset, keep, drop)
         _check(dataset, "The selection", "Keep more.")
     dataset = replace(dataset, files=dataset.files + files_among(data, samples, annotations))
     return dataset if dataset.sha256 else replace(dataset, sha256=_digest(dataset))

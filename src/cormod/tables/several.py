@@ -80,7 +80,9 @@ def _sample_column(cells: Cells, next_header: list[str], patterns: Sequence[str]
     if cells.strands and len(numeric) >= 3:
         _, *stranded = np.nansum(cells.numbers[:, numeric[:3]], axis=0)
         return numeric[1 + int(np.argmax(stranded)) if max(stranded) > 4 * min(stranded) else 0]
-    numeric.sort(key=lambda column: vocabulary.preference(header[column]))
+    # Of several counts, the largest holds the others.
+    totals = np.nansum(cells.numbers, axis=0)
+    numeric.sort(key=lambda column: (vocabulary.preference(header[column])[:2], -totals[column]))
     if len(numeric) == 1 or (numeric and vocabulary.unit_of(header[numeric[0]])):
         return numeric[0]
     raise InputError(

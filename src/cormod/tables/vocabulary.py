@@ -7,11 +7,11 @@ _FEATURE = (
     r"|orf|otus?|asvs?|taxon|taxa|features?|(majority)?proteins?(groups?)?|peptides?|metabolites?"
     r"|compounds?|lipids?|analytes?|mirnas?|cpgs?|peaks?|ensembl(gene|transcript)?|entrez(gene)?"
     r"|refseq|uniprot|unigene|genbank|(hgnc|mgi|external)(gene)?|symbols?|idref|variable|ticker"
-    r"|assay|olink|clade"
+    r"|assay|olink|clade|precursor|biochemical|representativesequence"
 )
 _SAMPLE = (
     r"(bio)?samples?|subjects?|patients?|participants?|individuals?|donors?|specimens?|animals?"
-    r"|mouse|mice|cells?(line|barcode)?|barcodes?|library|observations?|run|(raw)?file"
+    r"|mouse|mice|cells?(line|barcode)?|barcodes?|library|observations?|run|(raw)?file|mixture"
     r"|date(time)?|days?|weeks?|months?|years?|time(point|stamp)?"
 )
 _NAMED = r"(ids?|names?|symbols?|accessions?|numbers?|no|identifiers?)?"
@@ -19,12 +19,12 @@ _GENE_DETAIL = (
     r"chr|chrom(osome)?(name)?|seqnames?|contig|scaffold|strand|cyto(band|genetic)\w*|pos(ition)?"
     r"|(gene|tx|transcript|chrom)?(start|end|stop)(pos|position|bp)?|(gene)?description"
     r"|(gene|transcript|exon|effective|eff)?(length|len)(bp|kb)?|width|(gene|transcript)?biotype"
-    r"|genetype|(percent(age)?)?(gene)?gc(content|percent)?|taxonomy|taxid|(consensus)?lineage"
+    r"|genetype|(percent(age)?)?(gene)?gc(content|percent)?|taxonomy(id|lvl)?|taxid|(consensus)?lineage"
     r"|proteomeid|mz|rowmz|rt(min)?|(row)?retentiontime(min)?|molweight(kda)?|gweight"
 )
 _TRAIT = (
     r"batch|group|class|label|condition|treatment|genotype|phenotype|tissue|sex|gender|age|bmi"
-    r"|rep(licate)?|plate|lane|rin|dose|status|diagnosis"
+    r"|rep(licate)?|plate|lane|rin|dose|status|diagnosis|pvalue|correlation|rmse"
 )
 
 FEATURE_HEADING = re.compile(rf"({_FEATURE})(stable)?{_NAMED}(version)?")
@@ -41,19 +41,21 @@ FEATURE_ID = re.compile(
     ARRAY_PROBE.pattern + r"|ENS[A-Z]{0,4}[GTP]\d{11}|AT[1-5CM]G\d{5}|cg\d{8}|[NX][MRP]_\d"
     r"|FBgn\d|WBGene\d|Y[A-P][LR]\d{3}[WC]|(LOC_)?Os\d\dg\d|Zm\d{5}[de]|Solyc\d|Glyma\.|TraesCS"
     r"|MSTRG\.|XLOC_|TRINITY_|[a-z]{3}-(miR|mir|let)-|HMDB\d|[OPQ]\d[A-Z\d]{3}\d$|\w+_RS\d{5}$"
-    r"|[dk]__|.*;__$|(?i:gene|probe|feature|protein|z?otu|asv|roi)[ _.-]?\d+$"
+    r"|[ACGT]{50}|[dk]__|.*;__$|(?i:gene|probe|feature|protein|z?otu|asv|roi)[ _.-]?\d+$"
 )
 SAMPLE_ID = re.compile(
     r"GSM\d|[SED]R[RXS]\d{5}|SAM(N|EA|D)\d|TCGA[-.]|GTEX[-.]|[ACGT]{14,}-\d|.*\.(bam|CEL)"
-    r"|\d{4}-\d\d-\d\d|(?i:sample|subject|patient|donor)[ _.-]?\d|.*[ _.-](?i:rep)[ _.-]?\d+$"
+    r"|\d{4}-\d\d-\d\d|(?i:sample|sub(ject)?|patient|donor)[ _.-]?\d|.*[ _.-](?i:rep)[ _.-]?\d+$"
 )
 # Genes that any human or mouse table of gene symbols is likely to hold.
 COMMON_SYMBOL = re.compile(
     r"(ACTB|GAPDH|TP53|B2M|MYC|EGFR|A1BG|A2M|(RP[LS]|ZNF|ZFP|CCL|CXCL|IL|CD)\d+A?|SLC\d+A\d+)$",
     re.IGNORECASE,
 )
-DECOY_ID = re.compile(r"(REV__|CON__|rev_|contam_|DECOY_).*")
-DECOY_FLAG = re.compile(r"reverse|(is)?decoy|(potential|is)?contaminant")
+SAMPLE_TYPE = re.compile(r"(sample|file)type")
+DECOY_ID = re.compile(r"(REV__|CON__|rev_|contam_|DECOY_|UNMAPPED|UNINTEGRATED|UNGROUPED).*")
+DECOY_FLAG = re.compile(r"reverse|(is)?decoy|(potential|is)?contaminant|assaytype|codeclass")
+DECOY_MARK = re.compile(r"(?i)\+|true|.*(ctrl|control)|positive|negative")
 # Units, files and ids of mass spectrometry, which writes zero for what it did not measure.
 SPECTRA = re.compile(
     r"(?i)lfq|ibaq|intensit|peak.?area|quantity|\.(raw|mzx?ml|wiff)\b"
@@ -73,14 +75,34 @@ MANGLED_ID = re.compile(
 
 
 # The best for correlating come first.
-_UNITS = ["lfq", "npx", "avg beta", "corrected", "intensit(y|ies)", "area", "(read)?counts?|reads"]
-_UNITS += ["tpm", "fpkm", "rpkm", "cpm", "quantity", "abundances?", "signal", "ibaq|baq"]
+_UNITS = [
+    "(max )?lfq",
+    "npx",
+    "ratio [hm] l normalized",
+    "avg beta",
+    "corrected",
+    "intensit(y|ies)",
+    "area",
+]
+_COUNTS = len(_UNITS)
+_UNITS += [
+    "(read)?counts?|reads|num$",
+    "tpm",
+    "fpkm",
+    "rpkm",
+    "cpm",
+    "quantity",
+    "abundances?",
+    "(avg )?signal",
+    "ibaq|baq",
+]
 _UNIT = re.compile("|".join(rf"\b(?P<u{rank}>{unit})\b" for rank, unit in enumerate(_UNITS)))
 _STATISTIC = re.compile(
     r"\b(totals?|sum|means?|ave(rage)?|avg|median|sd|std(ev|err)?|sem?|cv|var(iance)?|ratio|stat"
-    r"|(log)?(fc|fold(change)?)|lfc\w*|[pq] ?(val(ue)?|adj)|fdr|score|length|coverage|conf)\b"
+    r"|(log)?(fc|fold(change)?)|lfc\w*|[pq] ?(val(ue)?|adj)|fdr|score|length|coverage|conf"
+    r"|max(imum)?|minimum|range)\b"
 )
-_OTHER_QUANTITY = re.compile(r"\b(norm(ali[sz]ed)?|scaled|raw|height|peptides)\b")
+_OTHER_QUANTITY = re.compile(r"\b(norm(ali[sz]ed)?|scaled|raw|height|peptides|frac)\b")
 
 
 def _words(heading: str) -> str:
@@ -93,7 +115,7 @@ def unit_of(heading: str) -> tuple[int, ...]:
 
 
 def is_statistic(heading: str) -> bool:
-    return bool(_STATISTIC.search(_words(heading)))
+    return bool(_STATISTIC.search(_UNIT.sub("", _words(heading))))
 
 
 def quantity_words(heading: str) -> set[str]:
@@ -102,9 +124,12 @@ def quantity_words(heading: str) -> set[str]:
     return {m[0] for each in (_UNIT, _STATISTIC, _OTHER_QUANTITY) for m in each.finditer(text)}
 
 
-def preference(heading: str) -> tuple[int, bool, int]:
-    """Sorts quantities: the best unit first, statistics last, and else the plainest."""
-    return (*unit_of(heading), len(_UNITS))[0], is_statistic(heading), len(heading)
+def preference(heading: str) -> tuple[bool, int, bool, int]:
+    """Sorts quantities: by unit, raw for counts and else normalised, the plainest first."""
+    unit = (*unit_of(heading), len(_UNITS))[0]
+    normalised = "normali" in heading.lower()
+    raw = unit in (_COUNTS, len(_UNITS))
+    return is_statistic(heading), unit, normalised == raw, len(heading)
 
 
 def means(pattern: re.Pattern[str], heading: str) -> bool:
