@@ -257,5 +257,5 @@ def test_a_borderline_module_is_kept_only_beside_a_sure_one():
     chance, labels = [np.random.default_rng(0).normal(size=20)], np.array([1, 2])
     borderline = Outcome.of(labels, np.array([5.0, -9]), chance, 1).fdr[0]
     for other, kept in [(-9, [False, False]), (50, [True, True])]:
-        outcome = Outcome.of(labels, np.array([5.0, other]), chance, borderline, borderline / 3)
+        outcome = Outcome.of(labels, np.array([5.0, other]), chance, borderline, 10)
         assert outcome.kept.tolist() == kept

@@ -58,6 +58,13 @@ def serial_noise(rng):
     return values, np.zeros(4000, int)
 
 
+def positive_factors(rng):
+    """So many samples show that the loadings are not normal."""
+    rng = np.random.default_rng(2)
+    values = rng.normal(size=(2000, 5)) @ rng.uniform(size=(5, 200))
+    return rng.normal(values), np.zeros(200, int)
+
+
 def outliers(rng):
     values, truth = blocks(80, (40,) * 10, 700, 0.6)
     return values + (rng.random(values.shape) < 0.02) * rng.standard_cauchy(values.shape), truth
@@ -90,7 +97,8 @@ CASES = {
     "what is left over": (overshadowed, agreement, {"left_over": 2}),
     "reassigning": (weak_members, agreement, {"reassign": False}),
     "merging": (lambda _: blocks(20, (800,) * 3, 1000, 0.7), agreement, {"same_eigengene": 9}),
-    "the test": (noise, agreement, {"fdr": 1, "first_fdr": 1}),
+    "the test": (noise, agreement, {"fdr": 1, "first": -np.inf}),
+    "a first module": (positive_factors, agreement, {"first": -np.inf}),
     "bands": (serial_noise, agreement, {"band_ratio": 1e9}),
     "winsorising": (outliers, agreement, {"winsorise": 1e3}),
     "gaps": (lambda _: blocks(60, (50,), 50, 0.6), agreement, {"gap_groups": 0}),
@@ -136,3 +144,12 @@ def test_without_tylers_steps_directions_are_not_uniform():
         for steps in (3, 0)
     ]
     assert uneven[0] < 1.03 < uneven[1]
+
+
+@pytest.mark.parametrize("samples", [1000, 10_000])
+def test_modules_that_are_the_only_factors_of_a_long_table(samples):
+    rng = np.random.default_rng(0)
+    truth = np.repeat([1, 2, 3, 4, 5, 0], [90, 56, 20, 11, 10, 300])
+    share = np.array([0, 0.6, 0.5, 0.3, 0.4, 0.6])[truth] * rng.uniform(0.6, 1.4, len(truth))
+    values = rng.normal(rng.normal(size=(samples, 6))[:, truth] * share**0.5, (1 - share) ** 0.5)
+    assert agreement(Default().find(values, Design.independent(samples)), truth) > 0.85

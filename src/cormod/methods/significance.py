@@ -34,17 +34,22 @@ class Tested(NamedTuple):
 
     @classmethod
     def of(
-        cls, labels: Ints, scores: Floats, chance: list[Floats], level: float, first: float = 1
+        cls,
+        labels: Ints,
+        scores: Floats,
+        chance: list[Floats],
+        level: float,
+        first: float = -np.inf,
     ) -> "Tested":
         """Test candidate modules, given the scores of the chance modules in each null table.
 
-        None is kept unless the best one also passes at the level `first`.
+        None is kept unless the best one also scores `first`.
         """
         pooled = np.concatenate(chance)
         p = tail_probability(scores, pooled)
         tests = max(len(pooled) / len(chance), len(scores), 1)
         fdr = false_discovery_rate(p, tests)
-        kept = (fdr <= level) & (fdr <= first).any()
+        kept = (fdr <= level) & (scores >= first).any()
         trials = np.linspace(pooled.min(initial=0), scores[kept].min(initial=100), 500)
         enough = tail_probability(trials, pooled) <= level * (kept.sum() + 1) / tests
         least = trials[enough].min(initial=trials[-1])

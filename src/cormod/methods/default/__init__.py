@@ -62,7 +62,7 @@ class Default(Method):
         draws = [partial(self._chance, search.spectrum, draw) for draw in range(nulls)]
         found, *chance = together([search.run, *draws], "Searches")
         candidates, scores = found.candidates, found.evidence
-        tested = Tested.of(candidates, scores, chance, tuning.fdr, tuning.first_fdr)
+        tested = Tested.of(candidates, scores, chance, tuning.fdr, tuning.first)
         labels, origin = self._settle(search, tested.labels)
         seeds = candidates if candidates.any() else found.proposed[found.best]
         above, below, second, network = together(

@@ -79,7 +79,7 @@ def gaps(groups: Groups, tuning: Tuning) -> Floats:
         # A shallow dip is no gap, however many features show it.
         pair = np.array([peak, np.where(3 * counts < peak, counts + 1e-9, peak)])
         binomial = ((pair * np.log(2 * pair / pair.sum(axis=0))).sum(axis=0) / np.sqrt(peak)).max()
-        scores[index] = tuning.gap_weight * binomial if binomial > 1 else -np.inf
+        scores[index] = tuning.gap_weight * binomial**2 if binomial > 1 else -np.inf
     return scores
 
 

@@ -86,7 +86,9 @@ class Spectrum:
         above = values > rest * (1 + np.sqrt(left / longer)) ** 2 * (1 + 2 / longer ** (2 / 3))
         # Equal factors hide each other, so the count goes on from the last one that shows.
         shown = int(np.flatnonzero(np.r_[True, above[: 2 * len(values) // 3]])[-1])
-        return shown + int(np.argmin(above[shown:]))
+        count = shown + int(np.argmin(above[shown:]))
+        # Very many samples also tell apart the features' unequal shares of noise.
+        return min(count, self.above_noise()) if samples > 2 * features else count
 
     def bands(self, tuning: Tuning) -> list[slice]:
         """Runs of components with about the same variance."""

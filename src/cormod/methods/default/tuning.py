@@ -46,8 +46,8 @@ class Tuning:
 
     # The test
     fdr: float = 0.02
-    first_fdr: float = 0.01
-    """A table needs one module this sure, since null tables only approximate dependent samples."""
+    first: float = 5
+    """A table needs one module with so much evidence, since null tables are only approximate."""
     null_features: int = 6000
     """Over all null tables, of which there are from one to `most_nulls`."""
     most_nulls: int = 12
