@@ -1,10 +1,14 @@
 """Small tables and paths that many tests share."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from cormod.analysis.traits import Plan, associations, trait_tables
+from cormod.prepare import Design
 
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -25,3 +29,14 @@ def planted(samples=60, sizes=(60,) * 5, background=300, correlation=0.6, seed=0
     values = factors * np.sqrt(share) + rng.standard_normal(factors.shape) * np.sqrt(1 - share)
     index = [f"s{i:03d}" for i in range(samples)]
     return pd.DataFrame(values, index, [f"g{i:05d}" for i in range(len(truth))]), truth
+
+
+def trait_tests(profiles, sheet, design=None, **options):
+    """The tables and notes for columns of values, or for one."""
+    profiles = np.asarray(profiles, float).reshape(len(sheet), -1)
+    profiles = profiles - profiles.mean(axis=0)
+    sheet = sheet.set_axis([f"s{i}" for i in range(len(sheet))])
+    plan = Plan(sheet, design or Design.independent(len(sheet)), options, {})
+    found, notes = associations(plan, profiles / np.linalg.norm(profiles, axis=0))
+    traits, contrasts = trait_tables(plan, found, slice(0, profiles.shape[1]))
+    return SimpleNamespace(traits=traits, contrasts=contrasts, notes=notes)

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from cormod import simulate as simulate
     from cormod.core.errors import InputError as InputError
     from cormod.core.errors import InputWarning as InputWarning
+    from cormod.jobs.analyze import analyze as analyze
     from cormod.jobs.compare import compare as compare
     from cormod.jobs.finder import ModuleFinder as ModuleFinder
     from cormod.jobs.preserve import preserve as preserve
@@ -25,6 +26,7 @@ _HOMES = {
     "InputWarning": "core.errors",
     "ModuleFinder": "jobs.finder",
     "Result": "jobs.result",
+    "analyze": "jobs.analyze",
     "compare": "jobs.compare",
     "find_modules": "jobs.run",
     "load": "jobs.result",

@@ -4,16 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal, stats
+from support import trait_tests
 
-from cormod.analysis.traits import trait_table
 from cormod.core.fdr import false_discovery_rate
 from cormod.prepare import Design
 
 
 def table_of(profiles, design=None, group=None, **traits):
-    profiles = profiles.reshape(len(profiles), -1)
-    design = design or Design.independent(len(profiles))
-    return trait_table(profiles - profiles.mean(axis=0), pd.DataFrame(traits), design, group)[0]
+    return trait_tests(profiles, pd.DataFrame(traits), design, group=group).traits
 
 
 @pytest.fixture
@@ -24,7 +22,7 @@ def rng():
 def test_each_type_gets_its_test(rng):
     y, x = rng.normal(size=(2, 40))
     sex, tissue = np.tile(["f", "m"], 20), np.repeat(list("abcd"), 10)
-    table = table_of(y, x=x, sex=sex, tissue=tissue).set_index("trait")
+    table = pd.concat([table_of(y, x=x, sex=sex), table_of(y, tissue=tissue)]).set_index("trait")
     assert table["test"].tolist() == ["correlation", "t-test", "anova"]
     assert table.loc["x", ["effect", "p"]].tolist() == pytest.approx(list(stats.pearsonr(x, y)))
     two = stats.ttest_ind(y[sex == "m"], y[sex == "f"])
@@ -66,9 +64,9 @@ def test_a_trait_that_is_the_grouping(rng):
     blocks = np.arange(3).repeat(4)
     y, trait = blocks + rng.normal(size=12), np.repeat(list("abc"), 4)
     plain = pytest.approx(stats.f_oneway(*y.reshape(3, 4)).pvalue)
-    assert table_of(y, Design(blocks, inferred=True), diet=trait)["p"].item() == plain
-    declared = table_of(y, Design(blocks), "mouse", mouse=blocks, diet=trait)
-    assert declared["trait"].tolist() == ["mouse"]  # One mouse a diet says nothing about diets.
+    assert table_of(y, Design(blocks, origin="inferred"), diet=trait)["p"].item() == plain
+    declared = table_of(y, Design(blocks), "cage", cage=blocks, diet=trait)
+    assert declared["trait"].tolist() == ["cage"]  # One cage a diet says nothing about diets.
     assert declared["p"].item() == plain
 
 
@@ -83,9 +81,9 @@ def test_autocorrelation_makes_no_associations(rng):
 
 def test_columns_that_cannot_be_tested_are_named(rng):
     sheet = pd.DataFrame({"id": list("abcdefgh"), "same": 1, "rare": [1, 2] + [np.nan] * 6})
-    table, notes = trait_table(rng.normal(size=(8, 2)), sheet, Design.independent(8), None)
-    assert table.empty
-    assert [note.split(": ")[1] for note in notes] == ["id.", "same.", "rare."]
+    found = trait_tests(rng.normal(size=(8, 2)), sheet)
+    assert found.traits.empty
+    assert [note.split(": ")[1] for note in found.notes] == ["id.", "same.", "rare."]
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)

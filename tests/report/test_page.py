@@ -46,7 +46,7 @@ def test_the_verdict_comes_first_and_every_part_is_drawn(show):
     page = show(study())
     assert page.inner_text("main").startswith("Found 3 modules of 8 to 20 features")
     assert page.locator("#map-plot svg a").count() == 3
-    assert page.locator("#trait-plot svg a").count() == 9
+    assert page.locator("#trait-plot svg a").count() == len(study().traits)
     assert page.locator("#sample-plots svg").first.locator("circle > title").count() == 30
     assert page.locator("#module-page svg").count() == 4
     assert "15 of 15" in page.inner_text("#module-page")
@@ -128,14 +128,27 @@ def test_supermodules_come_first_and_link_to_their_modules(show):
     expect(page.locator("#module-page")).to_contain_text("In supermodule 2")
 
 
-def test_dates_are_levels_without_a_time_of_day(show):
-    frame = planted(30, (20,), 15, 0.85)[0]
-    days = pd.to_datetime(np.resize(["2002-04-08", "2002-05-17", "2002-06-19"], 30))
-    page = show(
-        cormod.find_modules(frame, at=0.7, samples=pd.DataFrame({"day": days}, frame.index))
+def test_arms_and_survival_are_drawn(show):
+    page = show(trial())
+
+    def choose(trait):
+        texts = page.locator("#module-page option").all_inner_texts()
+        page.select_option("#module-page select", label=next(t for t in texts if trait in t))
+
+    choose("arm:day")
+    assert "placebo" in page.inner_text("#module-page .legend")
+    assert (
+        page.locator("#module-page svg[aria-label$='against day'] path[stroke-width]").count() == 2
     )
-    text = page.text_content("#module-page svg[aria-label$='against day']")
-    assert "2002-04-08" in text and "00:" not in text
+    choose("OS.time")
+    assert "hazard ratio" in page.inner_text("#module-page")
+
+
+def trial():
+    frame, rng = planted(36, (20,), 15, 0.85)[0], np.random.default_rng(0)
+    sheet = {"arm": np.repeat(["drug", "placebo"], 18), "day": np.tile([0, 2, 7], 12)}
+    sheet |= {"OS.time": rng.exponential(90, 36), "OS": rng.random(36) < 0.7}
+    return cormod.find_modules(frame, at=0.7, samples=pd.DataFrame(sheet, frame.index))
 
 
 def test_a_large_result_is_cut_to_the_budget_and_says_so(show, monkeypatch):

@@ -39,7 +39,10 @@ def test_a_null_column_becomes_a_dashed_curve():
 def test_the_heat_map_shows_the_table():
     ax = plots.traits(study(), axes())
     row = [label.get_text() for label in ax.get_yticklabels()].index("M1")
-    assert ax.images[0].get_array()[row].tolist() == study().traits["effect"][:3].tolist()
+    assert (
+        ax.images[0].get_array()[row].tolist()
+        == study().traits.query("module == 1")["effect"].tolist()
+    )
 
 
 def test_membership_against_the_best_trait():

@@ -100,7 +100,8 @@ def test_normalized_values_keep_their_gaps():
 def test_format_1_opens_whole():
     """Never write this folder again: it stands for the results that users have saved."""
     result = cormod.load(FORMAT_1)
-    assert all(getattr(result, name) is not None for name in ("profiles", *TABLES))
+    written = {"profiles", *TABLES} - {"contrasts"}
+    assert all(getattr(result, name) is not None for name in written)
     assert result.modules["feature"][:5].tolist() == MARKUP
     assert result.labels.value_counts().to_dict() == {0: 16, 1: 9, 2: 6}
     assert set(result.edges["source"]) <= set(result.labels.index[:15])

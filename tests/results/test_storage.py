@@ -43,6 +43,8 @@ def test_sorting_and_moving_columns_change_nothing(folder, name):
     after = cormod.load(folder)
     for table in ("profiles", *TABLES):
         tables = [getattr(result, table) for result in (before, after)]
+        if table == "contrasts" and tables[0] is None:  # Format 1 has none.
+            continue
         if name == "modules" and table == "modules":  # Format 1 cannot order unused rows.
             tables = [each.sort_values("feature", ignore_index=True) for each in tables]
         pd.testing.assert_frame_equal(*tables, obj=table)

@@ -26,7 +26,7 @@ def test_it_has_every_table_and_comes_first(result):
     assert lines[0].startswith("Found 3 supermodules") and lines[3].startswith("Found 3 modules")
     assert "S1 with dose" in lines[1] and "S1 with first" in lines[2]
     ax = cormod.plots.eigengene_trait(broad, "S1", ax=Figure().subplots())
-    assert ax.get_ylabel() == "S1 eigengene"
+    assert ax.get_ylabel() == "S1 eigengene (SD)"
     assert cormod.find_modules(FRAME, at=0.6).supermodules is None
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from cormod.analysis.stability import halves
 from cormod.core.record import Step, counted
+from cormod.tables.ids import listed
 
 
 def steps(
@@ -33,6 +34,13 @@ def steps(
             f"Eigengenes were tested against {counted(traits['trait'].nunique(), 'trait')} on the "
             f"samples with a known value ({'; '.join(traits['test'].unique())})."
         )
+        joint = (
+            traits[traits["model"] != traits["trait"]]["model"].unique()
+            if "model" in traits
+            else []
+        )
+        if len(joint):
+            tests.append(f"Terms were tested together, by type II tests, in {listed(joint, 4)}.")
     if enriched:
         tests.append(
             "Gene sets were tested for enrichment with the one-sided hypergeometric test, against "

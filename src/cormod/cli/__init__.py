@@ -16,6 +16,7 @@ from cormod.core.errors import InputError
 COMMANDS = {
     "demo": "run the whole job on bundled real data",
     "run": "find the network and its modules in a table",
+    "analyze": "test a saved result against new traits or gene sets",
     "compare": "run several selectors side by side",
     "samples": "see whether more samples would help",
     "preserve": "test whether modules hold in a second cohort",

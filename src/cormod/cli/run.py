@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
-from cormod.jobs.options import RunOptions
+from cormod.jobs.options import FILE_OPTIONS, RunOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +20,19 @@ def run(args: argparse.Namespace) -> None:
 
 
 def find_and_save(data: Any, output: str, options: dict[str, Any]) -> None:
-    """Run the pipeline, save the result, and say what was found and where it is."""
     from cormod.jobs.run import find_modules
     from cormod.results.folder import check_folder
 
-    check_folder(output, inputs=(data, *map(options.get, ("samples", "annotations", "gene_sets"))))
-    result = find_modules(data, **options)
+    check_folder(output, inputs=(data, *input_files(options)))
+    save(find_modules(data, **options), output, options)
+
+
+def input_files(options: dict[str, Any]) -> list[Any]:
+    return [options.get(name) for name in FILE_OPTIONS]
+
+
+def save(result: Any, output: str, options: dict[str, Any]) -> None:
+    """Save a result, and say what was found and where it is."""
     result.save(output)
     if not options.get("quiet"):
         print(*result.findings(), sep="\n")

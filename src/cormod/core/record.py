@@ -1,6 +1,7 @@
 """The record of what a run did, from which the report writes its methods."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 
 class Step(NamedTuple):
@@ -17,3 +18,12 @@ class Step(NamedTuple):
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_listed(parts: Mapping[str, Iterable[Step]]) -> list[dict[str, Any]]:
+    """The steps of each part of a job, as summary.json lists them."""
+    return [
+        {"text": step.text, "cites": list(step.cites), "part": part}
+        for part, steps in parts.items()
+        for step in steps
+    ]

@@ -83,7 +83,11 @@ def checked(kind: type, given: Mapping[str, Any], job: str = "cormod") -> Any:
 def changed(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those options of a kind that are not at their defaults."""
     defaults = {name: keyword.option.default for name, keyword in declared(kind).items()}
-    return {name: options[name] for name in defaults if options[name] != defaults[name]}
+    return {
+        name: options[name]
+        for name, default in defaults.items()
+        if options[name] is not None and (default is None or options[name] != default)
+    }
 
 
 def options_of(function: Callable[..., Any]) -> type:
@@ -111,7 +115,7 @@ def documented(docstring: str | None, kind: type) -> str:
 def choices() -> dict[str, tuple[Any, ...]]:
     """Every keyword that a message may name, with the values that it can take."""
     known = {name: keyword.choices for name, keyword in declared(RunOptions).items()}
-    return known | {"labels": (), "sizes": ()}
+    return known | {"sizes": ()}
 
 
 def in_python() -> Any:

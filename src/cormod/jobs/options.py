@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
+FILE_OPTIONS = ("samples", "annotations", "gene_sets", "labels")
+
+
 class Option(NamedTuple):
     section: str
     help: str
@@ -57,7 +60,18 @@ def conditions(value: Any) -> dict[str, tuple[str, ...]]:
     return wanted
 
 
-class TableOptions(TypedDict, total=False):
+class _Sheets(TypedDict, total=False):
+    samples: Annotated[
+        "str | PathLike[str] | DataFrame | Series | None",
+        Option("input", "sample annotations and traits, joined by id", metavar="SHEET"),
+    ]
+    annotations: Annotated[
+        "str | PathLike[str] | DataFrame | Series | None",
+        Option("input", "symbols or other columns for the features, joined by id", metavar="FILE"),
+    ]
+
+
+class TableOptions(_Sheets, total=False):
     features: Annotated[
         Literal["rows", "columns"] | None,
         Option("input", "where the features are (default: from evidence)"),
@@ -65,19 +79,11 @@ class TableOptions(TypedDict, total=False):
     sheet: Annotated[
         str | None, Option("input", "the worksheet of an Excel file", None, str, "NAME")
     ]
-    samples: Annotated[
-        "str | PathLike[str] | DataFrame | Series | None",
-        Option("input", "sample annotations and traits, joined by id", metavar="SHEET"),
-    ]
     columns: Annotated[
         Sequence[str] | str,
         Option(
             "input", "the columns of values, as in 'LFQ intensity *'", (), several(str), "PATTERN"
         ),
-    ]
-    annotations: Annotated[
-        "str | PathLike[str] | DataFrame | Series | None",
-        Option("input", "symbols or other columns for the features, joined by id", metavar="FILE"),
     ]
     keep: Annotated[
         "str | Mapping[str, Any] | None",
@@ -222,12 +228,43 @@ class StudyOptions(JobOptions, _Groups, _Series, SearchOptions, _Report, total=F
     """What the jobs that run several searches take."""
 
 
-class RunOptions(StudyOptions, Choice, total=False):
+class _Questions(TypedDict, total=False):
     gene_sets: Annotated[
         "str | PathLike[str] | Mapping[str, Iterable[str]] | None",
         Option("input", "gene sets to test for enrichment", metavar="GMT"),
     ]
+    labels: Annotated[
+        "str | PathLike[str] | Mapping[str, Any] | Series | None",
+        Option(
+            "input", "no search: analyse these modules, such as WGCNA's colours", metavar="FILE"
+        ),
+    ]
+    test: Annotated[
+        str | None,
+        Option(
+            "design",
+            "the model for the traits, as in 'iron * nitrate + batch'",
+            None,
+            str,
+            "FORMULA",
+        ),
+    ]
+    survival: Annotated[
+        Sequence[str] | str,
+        Option("design", "the columns for a Cox test", (), several(str), "TIME,EVENT"),
+    ]
+    save_features: Annotated[
+        bool,
+        Option("output", "also write each feature's trait tests and all its memberships", False),
+    ]
+
+
+class RunOptions(StudyOptions, Choice, _Questions, total=False):
     save_normalized: Annotated[bool, Option("output", "also write normalized.tsv.gz", False)]
+
+
+class AnalyzeOptions(_Sheets, _Groups, _Questions, _Report, _Quiet, total=False):
+    """What needs no search."""
 
 
 class PreserveOptions(JobOptions, total=False):

@@ -23,7 +23,7 @@ class Result(ResultData):
         `sample`, then a column per module.
     edges, selection, sample_checks : pandas.DataFrame
         The network, the candidate networks, and each sample's checks.
-    traits, sheet, enrichment, normalized : pandas.DataFrame or None
+    traits, contrasts, sheet, enrichment, normalized : pandas.DataFrame or None
         None if the run did not make them.
     supermodules : Result or None
         From the default method: the main patterns, as a result of their own.

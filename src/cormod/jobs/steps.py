@@ -12,7 +12,7 @@ from cormod.core.caller import warn
 from cormod.core.progress import reporting, say
 from cormod.core.workers import workers
 from cormod.jobs.keywords import changed, declared
-from cormod.jobs.options import JobOptions, SearchOptions, TableOptions
+from cormod.jobs.options import FILE_OPTIONS, SearchOptions, TableOptions
 from cormod.prepare import Prepared, Recipe, prepare
 from cormod.results.storage import FORMAT
 from cormod.results.text import plain
@@ -20,9 +20,9 @@ from cormod.tables import Dataset, as_dataset
 
 
 @contextmanager
-def running(options: JobOptions) -> Iterator[None]:
+def running(options: Mapping[str, Any]) -> Iterator[None]:
     """Set up the messages and the workers of one job."""
-    with reporting(options["quiet"]), workers(options["threads"], options["scheduler"]):
+    with reporting(options["quiet"]), workers(options.get("threads"), options.get("scheduler")):
         yield
 
 
@@ -53,17 +53,22 @@ def tell(*notes: str) -> None:
         say(f"  {note}")
 
 
-def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
-    """What every summary.json starts with. A file is recorded by its name alone."""
+def recorded(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options as summary.json has them. A file is recorded by its name alone."""
     record = dict(options)
     for name, value in record.items():
-        if name in ("samples", "annotations", "gene_sets", "scheduler") and value is not None:
+        if name in (*FILE_OPTIONS, "scheduler") and value is not None:
             is_path = isinstance(value, str | PathLike)
             record[name] = Path(value).name if is_path else type(value).__name__
+    return plain(record)
+
+
+def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
+    """What every summary.json starts with."""
     return {
         "format": FORMAT,
         "version": __version__,
-        "options": plain(record),
+        "options": recorded(options),
         "seed": options["seed"],
         "input_sha256": dataset.sha256,
         "n_samples": len(dataset.samples),

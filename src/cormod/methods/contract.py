@@ -47,6 +47,8 @@ class Modules:
     """For each feature, if the method has this level; so are the next two."""
     supermodule: Ints | None = None
     second_module: Ints | None = None
+    given: list[str] | None = None
+    """Each module's label, if the modules came from elsewhere."""
 
     def broad(self) -> "Modules":
         """The supermodules in the place of the modules."""

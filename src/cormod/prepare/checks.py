@@ -5,7 +5,6 @@ import pandas as pd
 
 from cormod.core.arrays import Floats, Ints
 from cormod.core.executor import stream
-from cormod.prepare.design import Design
 from cormod.prepare.draft import Draft
 from cormod.prepare.scores import chunks, evenly, standardize
 from cormod.tables.ids import listed
@@ -20,7 +19,7 @@ def sample_profiles(values: Floats) -> Floats:
     return standardize(values.take(evenly(values.shape[1], most), axis=1)).T
 
 
-def check_samples(draft: Draft, profiles: Floats, design: Design) -> pd.DataFrame:
+def check_samples(draft: Draft, profiles: Floats) -> pd.DataFrame:
     """One row per sample, with a warning for each kind of finding."""
     samples = draft.samples
     components = _principal_components(profiles)
@@ -44,7 +43,6 @@ def check_samples(draft: Draft, profiles: Floats, design: Design) -> pd.DataFram
             "outlier_score": scores,
             "outlier": outliers,
             "duplicate_of": np.where(copies, samples[originals], ""),
-            "block": design.blocks,
         }
     )
 

@@ -16,7 +16,10 @@ from cormod.tables.ids import listed
 
 def sheet_column(draft: Draft, name: str, option: str) -> pd.Series:
     """The column that an option names, for the analysed samples."""
-    sheet = draft.dataset.sheet
+    return finite(named_column(draft.dataset.sheet, name, option).iloc[draft.sample_rows])
+
+
+def named_column(sheet: pd.DataFrame | None, name: str, option: str) -> pd.Series:
     if sheet is None:
         raise InputError(
             f"{option} {name!r} names a column of a sample sheet. Give one with --samples."
@@ -28,7 +31,7 @@ def sheet_column(draft: Draft, name: str, option: str) -> pd.Series:
             f"{option} {name!r}: the sample sheet has no such column.{near} "
             f"Its columns are {listed(names, 30)}."
         )
-    return finite(sheet[name].iloc[draft.sample_rows])
+    return sheet[name]
 
 
 def finite(column: pd.Series) -> pd.Series:

@@ -16,8 +16,12 @@ class Design:
     blocks: Ints
     """Each sample's group of replicates, from 0; every sample has its own if none has any."""
     time_series: bool = False
-    inferred: bool = False
-    """The blocks were found in the data, not declared with --group."""
+    origin: str = "declared"
+    """Where the blocks came from: `declared` by a column, or `inferred` from the data."""
+
+    @property
+    def inferred(self) -> bool:
+        return self.origin == "inferred"
 
     @classmethod
     def independent(cls, samples: int) -> "Design":
@@ -35,7 +39,7 @@ class Design:
     def take(self, rows: Ints) -> "Design":
         """The design of some of the samples."""
         blocks = np.unique(self.blocks[rows], return_inverse=True)[1]
-        return Design(blocks, self.time_series, self.inferred)
+        return Design(blocks, self.time_series, self.origin)
 
     def split(self, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """Two halves that share no block; of a time series, one stretch and the rest."""

@@ -11,6 +11,7 @@ from cormod.prepare.covariates import sheet_column
 from cormod.prepare.design import Design
 from cormod.prepare.draft import Draft
 from cormod.prepare.recipe import Recipe
+from cormod.prepare.roles import Role, role_of
 from cormod.prepare.scores import evenly
 from cormod.prepare.surrogates import block_means, intraclass_correlation
 from cormod.tables.ids import listed
@@ -23,12 +24,15 @@ _GAP = 0.7
 _REPLICATE_MARK = re.compile(r"(?<!\d)\d$|(?<=[\d_.-])[a-fA-F]$")
 _LARGEST_NAMED, _FEWEST_NAMED = 6, 6
 _ALIKE = 0.3
+_COPIES = re.compile(r"(?i)lane|run|injection")  # What technical copies differ in.
 
 
 def study_design(draft: Draft, profiles: Floats, recipe: Recipe) -> Design:
     """The design that the options declare or, failing that, the standardised profiles show."""
     if recipe.group:
         return Design(_declared_blocks(draft, recipe.group), recipe.time_series)
+    if subjects := _subject_column(draft):
+        return Design(_declared_blocks(draft, subjects), recipe.time_series)
     if recipe.time_series:
         return Design(np.arange(len(profiles)), time_series=True)
     blocks = _blocks_by_distance(profiles)
@@ -36,14 +40,45 @@ def study_design(draft: Draft, profiles: Floats, recipe: Recipe) -> Design:
         blocks = _blocks_by_name(draft.samples, profiles)
     if blocks is None:
         _warn_of_autocorrelation(draft, profiles)
+    if blocks is None or (blocks := _told_apart(blocks, draft)).max() + 1 == len(blocks):
         return Design.independent(len(profiles))
     example = listed(draft.samples[blocks == np.argmax(np.bincount(blocks) > 1)])
     draft.note(
         f"The {len(blocks)} samples look like replicates in {blocks.max() + 1} groups, which "
-        "splits and tests keep together.",
+        "splits keep together.",
         f"One is {example}; --group names the true ones.",
     )
-    return Design(blocks, inferred=True)
+    return Design(blocks, origin="inferred")
+
+
+def with_copies(design: Design, checks: pd.DataFrame, draft: Draft) -> Design:
+    """Where no groups are known, a sample and its duplicates are one, unless the sheet differs."""
+    originals = checks["duplicate_of"].where(checks["duplicate_of"] != "", checks["sample"])
+    if design.grouped or design.time_series or originals.is_unique:
+        return design
+    return Design(_told_apart(pd.factorize(originals)[0], draft))
+
+
+def _subject_column(draft: Draft) -> str | None:
+    """A column such as `patient`, in which some of at least three have several samples."""
+    sheet = draft.dataset.sheet
+    for name in () if sheet is None else sheet.columns:
+        if role_of(str(name)) is Role.SUBJECT:
+            column = sheet_column(draft, name, "")
+            if _FEWEST_GROUPS <= column.nunique() < column.count():
+                return name
+    return None
+
+
+def _told_apart(blocks: Ints, draft: Draft) -> Ints:
+    """Split the groups by every column of the sheet that does more than name samples."""
+    sheet = draft.dataset.sheet
+    for name in () if sheet is None else sheet.columns:
+        column = sheet_column(draft, name, "")
+        names = column.dtype.kind not in "iuf" and column.nunique() > 0.9 * len(column)
+        if not names and role_of(str(name)) is not Role.ID and not _COPIES.fullmatch(str(name)):
+            blocks = pd.factorize(blocks * (len(blocks) + 1) + pd.factorize(column)[0])[0]
+    return blocks
 
 
 def _declared_blocks(draft: Draft, name: str) -> Ints:

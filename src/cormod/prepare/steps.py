@@ -1,5 +1,7 @@
 """The steps of preparation, in order."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cormod.prepare.adjust import adjust
@@ -10,7 +12,7 @@ from cormod.prepare.gaps import exclude_incomplete, impute, mark_unmeasured
 from cormod.prepare.normalize import normalize
 from cormod.prepare.prepared import Prepared
 from cormod.prepare.recipe import Recipe
-from cormod.prepare.replicates import study_design
+from cormod.prepare.replicates import study_design, with_copies
 from cormod.prepare.scores import NormalScores, variances
 from cormod.tables.dataset import Dataset
 
@@ -40,7 +42,8 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
         draft.note("The values were turned into normal scores, as --normalize asked.")
     profiles = sample_profiles(draft.values)
     design = study_design(draft, profiles, recipe)
-    checks = check_samples(draft, profiles, design)
+    checks = check_samples(draft, profiles)
+    design = with_copies(design, checks, draft)
     return Prepared(
         draft.values,
         missing,
@@ -48,11 +51,23 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
         draft.sample_rows,
         draft.reasons.tolist(),
         design,
-        checks,
+        checks.assign(block=design.blocks),
         Preparation(tuple(draft.transforms)),
         tuple(draft.steps),
         tuple(draft.warnings),
     )
+
+
+def redesign(
+    dataset: Dataset, prepared: Prepared, group: str | None, time_series: bool
+) -> Prepared:
+    """With the groups of samples that a new sheet, or a new --group, gives."""
+    rows = prepared.sample_rows, prepared.feature_rows
+    draft = Draft(dataset, prepared.values, *rows, np.array(prepared.reasons, object), [])
+    recipe = Recipe(group=group, time_series=time_series)
+    design = study_design(draft, sample_profiles(prepared.values), recipe)
+    design = with_copies(design, prepared.checks, draft)
+    return replace(prepared, design=design, checks=prepared.checks.assign(block=design.blocks))
 
 
 def _exclude_constant(draft: Draft) -> None:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from cormod.analysis.edges import backbone
 from cormod.analysis.eigengenes import by_membership, members
+from cormod.analysis.traits.survival import Survival, kaplan_meier
 from cormod.core.arrays import Floats, Ints
-from cormod.prepare.covariates import Kind, finite
+from cormod.prepare.roles import Role
 from cormod.report.layout import bubbles, ring_order
 from cormod.results.data import ResultData
-from cormod.results.describe import FDR
+from cormod.results.describe import FDR, effect_text
 
 # The first are Okabe and Ito's colours, which people with colour blindness can tell apart.
 PALETTE = (
@@ -106,13 +107,72 @@ class Figures:
         return {"rows": rows[np.argsort(leading * np.sign(leading[0]))[::-1]], "columns": columns}
 
     def trait_values(self, name: str) -> dict[str, Any]:
-        """A trait as numbers; if it has levels, the numbers are positions among them."""
-        trait = finite(self.result.trait(name))
-        if Kind.of(trait) is not Kind.LEVELS and name != self.result.summary["options"]["group"]:
-            return {"values": trait.to_numpy(float), "levels": []}
-        codes, levels = pd.factorize(trait, sort=True)
-        names = levels.map("{:g}".format) if levels.dtype.kind == "f" else levels.astype(str)
-        return {"values": np.where(codes < 0, np.nan, codes), "levels": list(names)}
+        """Where the samples stand in a term's plot: their place across, and their series."""
+        model, order = self.result.plan.models.get(name), self._profile_columns
+        if isinstance(model, tuple):
+            across = max(model[1], key=lambda t: (t.role is Role.TIME, not t.levels, len(t.levels)))
+            # A time course is drawn by arm, whichever of its terms is tested.
+            beside = model[0].traits if across.role is Role.TIME else model[1]
+            arms = [
+                t for t in beside if t.levels and t is not across and t.role is not Role.TECHNICAL
+            ]
+        else:
+            across, arms = self.result.plan.traits[name], []
+        values, levels = across.values, list(across.levels)
+        if levels and across.role is Role.TIME and not self.result.plan.traits[across.name].levels:
+            values, levels = self.result.plan.traits[across.name].values, []
+        codes = np.column_stack([np.zeros(len(values)), *(arm.values for arm in arms)])
+        known = ~np.isnan(codes).any(axis=1)
+        cells, series = np.unique(np.nan_to_num(codes).astype(int), axis=0, return_inverse=True)
+        names = [
+            ", ".join(a.levels[c] for a, c in zip(arms, cell[1:], strict=True)) for cell in cells
+        ]
+        return {
+            "label": across.name,
+            "values": np.where(known, values, np.nan)[order],
+            "levels": levels,
+            "series": series[order],
+            "series_names": names,
+            "grouped": bool(across.levels),
+        }
+
+    def group_means(self, module: int, name: str) -> list[Floats]:
+        """For each series, the places of its groups and their mean eigengene, in deviations."""
+        view = self.trait_values(name)
+        if not view["grouped"]:
+            return []
+        means = pd.Series(self.scores(module)).groupby([view["series"], view["values"]]).mean()
+        places, series = (means.index.get_level_values(level) for level in (1, 0))
+        return [
+            np.array([places, means])[:, series == at] for at in range(len(view["series_names"]))
+        ]
+
+    def survival(self, module: int, name: str) -> list[dict[str, Any]]:
+        """Kaplan–Meier curves of the samples below and above the median, for a Cox test."""
+        model = self.result.plan.models.get(name)
+        if not isinstance(model, Survival):
+            return []
+        time, event = model.time.values[self._profile_columns], model.event[self._profile_columns]
+        known, scores = ~np.isnan(time + event), self.scores(module)
+        high = scores > np.median(scores[known])
+        curves = []
+        for side, rows in (("low", known & ~high), ("high", known & high)):
+            times, alive = kaplan_meier(time[rows], event[rows] > 0)
+            censored = np.flatnonzero(np.isin(times, time[rows & (event == 0)]))
+            label = f"{side} (n = {rows.sum()})"
+            curves.append({"name": label, "x": times, "y": alive, "censored": censored})
+        return curves
+
+    def scores(self, module: int) -> Floats:
+        """An eigengene in standard deviations."""
+        return self.eigengenes[:, module - 1] * np.sqrt(len(self.samples) - 1)
+
+    def test_text(self, module: int, name: str) -> str:
+        """The effect and the p-value."""
+        assert self.result.traits is not None
+        names = self.traits["trait"]
+        row = self.result.traits.iloc[(module - 1) * len(names) + names.index(name)]
+        return f"{effect_text(row)}, p = {row['p']:.2g}, FDR = {row['fdr']:.2g}, n = {row['n']}"
 
     def profile(self, module: int, samples: Ints) -> Floats:
         """The leading hubs in some of the samples, in standard deviations."""

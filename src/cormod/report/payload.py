@@ -1,6 +1,7 @@
 """The data that the page's script draws, cut to a budget so that the page stays small."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from cormod.analysis.naming import descriptions
 from cormod.core.arrays import Floats, Ints
+from cormod.core.errors import InputError
 from cormod.prepare.scores import evenly
 from cormod.report import figures as drawn
 from cormod.report.figures import Figures
@@ -15,7 +17,7 @@ from cormod.results.text import plain
 
 MAX_BYTES = 8_000_000
 _LONGEST_TEXT = 120
-_SETS = 8
+_SETS, _CURVE_POINTS = 8, 150
 
 
 def _short(texts: Any) -> list[str]:
@@ -65,6 +67,16 @@ def _features(figures: Figures, listed: list[Ints], most: int) -> dict[str, list
     return _columns(ours.assign(name=np.where(names == ids, "", names), about=about.iloc[rows]))
 
 
+def _curves(figures: Figures, module: int, name: str) -> dict[str, Any]:
+    lines = []
+    for curve in figures.survival(module, name):
+        some = evenly(len(curve["x"]), _CURVE_POINTS)
+        censored = np.flatnonzero(np.isin(some, curve["censored"])).tolist()
+        points = {axis: _numbers(curve[axis][some]) for axis in "xy"}
+        lines.append({"name": curve["name"], "censored": censored, **points})
+    return {"lines": lines, "text": figures.test_text(module, name)}
+
+
 def _traits(figures: Figures, listed: list[Ints], shown: Ints, most: int) -> dict[str, Any] | None:
     tests = figures.traits
     if not tests:
@@ -75,15 +87,24 @@ def _traits(figures: Figures, listed: list[Ints], shown: Ints, most: int) -> dic
     about = []
     for column in kept:
         name = tests["trait"][column]
-        values, levels = figures.trait_values(name).values()
-        effects = figures.result.feature_associations(name).to_numpy()[members]
+        view = figures.trait_values(name)
+        effects = np.zeros(len(members))
+        with suppress(InputError):  # A saved result may hold a test that is no longer made.
+            effects = figures.result.feature_associations(name).to_numpy()[members]
         about.append(
             {
                 "name": _short([name])[0],
                 "test": tests["test"][column],
                 "contrast": _short([tests["contrast"][column]])[0],
-                "values": _numbers(values[shown], 6),
-                "levels": _short(levels),
+                "label": _short([view["label"]])[0],
+                "values": _numbers(view["values"][shown], 6),
+                "levels": _short(view["levels"]),
+                "series": view["series"][shown].tolist(),
+                "seriesNames": _short(view["series_names"]),
+                "grouped": view["grouped"],
+                "curves": [_curves(figures, module + 1, name) for module in range(len(listed))]
+                if tests["test"][column].startswith("cox")
+                else None,
                 "members": _letters(2 * np.abs(effects)[None] - 1, 1)[0],
                 **{
                     key: _numbers(tests[key][: len(listed), column])

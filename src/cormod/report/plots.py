@@ -307,6 +307,8 @@ def eigengene_trait(
 ) -> Axes:
     """A module's eigengene against a trait: by default, the one that it tracks best.
 
+    An interaction or a time course is drawn by arm, and a survival time as Kaplan–Meier curves.
+
     Parameters
     ----------
     result : Result
@@ -330,12 +332,31 @@ def eigengene_trait(
     module = _number(result, module)
     if (name := _trait_name(figures, module, trait)) is None:
         return _untested(ax, figures)
-    x, levels = figures.trait_values(name).values()
+    view, about = figures.trait_values(name), f"{result.prefix}{module} eigengene"
+    ax.set_title(
+        _literal([f"{name}: {figures.test_text(module, name)}"])[0], fontsize="small", wrap=True
+    )
+    ax.set_xlabel(_literal([view["label"]])[0])
+    if curves := figures.survival(module, name):
+        for curve, colour in zip(curves, (NEGATIVE, POSITIVE), strict=True):
+            ax.step(curve["x"], curve["y"], where="post", color=colour, label=curve["name"])
+            ax.plot(curve["x"][curve["censored"]], curve["y"][curve["censored"]], "|", color=colour)
+        ax.set(ylabel="share without the event", ylim=(0, 1.03))
+        ax.legend(title=about, frameon=False, fontsize="small", title_fontsize="small")
+        return ax
+    x, levels, names = view["values"], view["levels"], _literal(view["series_names"])
     if levels:
-        x = x + (np.arange(len(x)) * 0.618 % 1 - 0.5) * 0.4
+        x = x + (np.arange(len(x)) * 0.618 % 1 - 0.5) * 0.3
         ax.set_xticks(range(len(levels)), _literal(levels), rotation=90 * (len(levels) > 5))
-    ax.scatter(x, figures.eigengenes[:, module - 1], 18, PALETTE[0], alpha=0.7, lw=0)
-    ax.set(xlabel=_literal([name])[0], ylabel=f"{result.prefix}{module} eigengene")
+    colours = np.resize(PALETTE, len(names))
+    ax.scatter(x, figures.scores(module), 18, colours[view["series"]].tolist(), alpha=0.7, lw=0)
+    for means, colour, label in zip(
+        figures.group_means(module, name), colours, names, strict=False
+    ):
+        ax.plot(*means, "_-" if label or not levels else "_", color=colour, ms=16, label=label)
+    if len(names) > 1 and view["grouped"]:
+        ax.legend(frameon=False, fontsize="small")
+    ax.set_ylabel(f"{about} (SD)")
     return ax
 
 

@@ -78,6 +78,7 @@ def _module_summary(
     groups = by_membership(chosen.labels, found.membership)
     columns = {
         "module": np.arange(1, len(groups) + 1),
+        **({} if chosen.given is None else {"label": pd.Series(chosen.given, dtype=str)}),
         "size": np.bincount(chosen.labels)[1:],
         "negative": np.bincount(chosen.labels[found.signs < 0], minlength=len(groups) + 1)[1:],
         "variance_explained": found.variance_explained,

@@ -12,12 +12,15 @@ import numpy as np
 import pandas as pd
 
 from cormod.analysis.naming import display_names
-from cormod.analysis.traits import Untestable, associate
+from cormod.analysis.traits import Plan, associations
+from cormod.analysis.traits.columns import Untestable
 from cormod.core.arrays import Ints
 from cormod.core.errors import InputError
+from cormod.core.fdr import false_discovery_rate
 from cormod.core.record import counted
 from cormod.prepare import Design
 from cormod.results import describe, export, storage
+from cormod.results.tsv import write_table
 from cormod.tables.cells import spell
 from cormod.tables.ids import distinct, listed, repeats
 
@@ -43,6 +46,7 @@ class ResultData:
     """The analysed features × samples, each row centred and of unit length."""
     sheet: pd.DataFrame | None = None
     traits: pd.DataFrame | None = None
+    contrasts: pd.DataFrame | None = None
     enrichment: pd.DataFrame | None = None
     normalized: pd.DataFrame | None = None
     supermodules: Self | None = None
@@ -77,6 +81,19 @@ class ResultData:
     def names(self) -> pd.Series:
         """Each feature's symbol where the input has one, else its id."""
         return display_names(self.modules["feature"], self.modules[self.summary["annotations"]])
+
+    @cached_property
+    def design(self) -> Design:
+        """How the samples depend on each other, in the order of `profiles`."""
+        blocks = self.sample_checks.set_index("sample")["block"][self.profiles.columns].to_numpy()
+        return Design(blocks, self.summary["options"]["time_series"], self.summary["design"])
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The models behind `traits`, for the samples in the order of `profiles`."""
+        sheet = self.eigengenes[["sample"]] if self.sheet is None else self.sheet
+        sheet = sheet.set_index("sample").loc[self.profiles.columns]
+        return Plan(sheet, self.design, self.summary["options"], self.summary["levels"])
 
     def number(self, module: int | str) -> int:
         """A module's number.
@@ -158,7 +175,7 @@ class ResultData:
         Parameters
         ----------
         trait : str
-            A column of the sample sheet.
+            A trait or a term, as in `traits`.
 
         Returns
         -------
@@ -170,15 +187,48 @@ class ResultData:
         >>> result.feature_associations("weight").idxmax()
         'f001'
         """
-        samples, options = self.profiles.columns, self.summary["options"]
-        blocks = self.sample_checks.set_index("sample")["block"][samples].to_numpy()
-        design = Design(blocks, options["time_series"], inferred=options["group"] is None)
-        values, column = self.profiles.to_numpy().T, self.trait(trait)[samples]
+        if trait not in self.plan.models:
+            self.trait(trait)
         try:
-            effect = associate(values, column, design, options["group"]).effect
+            effect = self.plan.test(trait, self.profiles.to_numpy().T).effect
         except Untestable as reason:
             raise InputError(f"The trait {trait!r} cannot be tested: {reason}.") from None
         return pd.Series(effect, self.profiles.index, name=trait)
+
+    def feature_traits(self) -> pd.DataFrame:
+        """Every analysed feature against every trait, tested as the eigengenes are.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature id, with each trait's `effect`, `p` and `fdr` over the features.
+
+        Examples
+        --------
+        >>> list(result.feature_traits())
+        ['weight effect', 'weight p', 'weight fdr']
+        """
+        columns: dict[str, Any] = {}
+        for name, test in associations(self.plan, self.profiles.to_numpy().T)[0].items():
+            numbers = {"effect": test.effect, "p": test.p, "fdr": false_discovery_rate(test.p)}
+            columns |= {f"{name} {what}": values for what, values in numbers.items()}
+        return pd.DataFrame(columns, self.profiles.index)
+
+    def memberships(self) -> pd.DataFrame:
+        """Every analysed feature's correlation with every eigengene: WGCNA's kME table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By feature id, with a column for each module.
+
+        Examples
+        --------
+        >>> result.memberships().shape
+        (240, 4)
+        """
+        eigengenes = self.eigengenes.set_index("sample").loc[self.profiles.columns]
+        return (self.profiles @ eigengenes.astype(np.float32)).clip(-1, 1)
 
     def _write(self, folder: Path) -> None:
         """Write every file but the report into an empty folder."""
@@ -186,6 +236,15 @@ class ResultData:
         export.write_gmt(self.modules, self.prefix, folder / "modules.gmt")
         if (broad := self.supermodules) is not None:
             export.write_gmt(broad.modules, broad.prefix, folder / storage.BROAD / "modules.gmt")
+        if self.summary["options"].get("save_features"):
+            tables = {"feature_traits": self.feature_traits(), "memberships": self.memberships()}
+            if broad is not None:
+                tables[f"{storage.BROAD}/memberships"] = broad.memberships()
+            for name, table in tables.items():
+                if table.shape[1]:
+                    write_table(
+                        table.rename_axis("feature").reset_index(), folder / f"{name}.tsv.gz"
+                    )
         export.write_graphml(self._nodes(), self.links, folder / "network.graphml")
 
     def to_scipy(self, values: Literal["weight", "correlation"] = "weight") -> Any:

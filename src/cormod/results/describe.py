@@ -6,6 +6,7 @@ import pandas as pd
 
 from cormod.analysis.traits import effect_symbol
 from cormod.core.record import counted
+from cormod.tables.ids import listed
 
 FDR = 0.05
 PREFIXES = {"module": "M", "supermodule": "S"}
@@ -47,16 +48,24 @@ def _hits(
     ]
 
 
+def effect_text(row: pd.Series) -> str:
+    """Of a row of traits.tsv."""
+    if row["test"].startswith("cox"):
+        return f"hazard ratio {row['hazard_ratio']:.2f} per SD"
+    sides = f" for {row['contrast']}" if row["contrast"] else ""
+    return f"{effect_symbol(row['test'])} = {row['effect']:.2f}{sides}"
+
+
 def traits(table: pd.DataFrame | None, level: str) -> list[str]:
     def detail(row: pd.Series) -> str:
-        effect = f"{effect_symbol(row['test'])} = {row['effect']:.2f}"
-        return f"{row['trait']} ({effect}, n = {row['n']})"
+        return f"{row['trait']} ({effect_text(row)}, n = {row['n']})"
 
-    return (
-        []
-        if table is None or table.empty
-        else _hits(table, level, "associated with a trait", detail)
-    )
+    if table is None or table.empty:
+        return []
+    counts = table.loc[table["fdr"] <= FDR, "trait"].value_counts(sort=False)
+    each = listed((f"{name} {n}" for name, n in counts.nlargest(len(counts)).items()), 8)
+    found = _hits(table, level, "associated with a trait", detail)
+    return found + [f"{level.capitalize()}s for each trait: {each}."] * (len(counts) > 1)
 
 
 def enrichment(table: pd.DataFrame | None, level: str) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cormod.analysis import wording
 from cormod.core.arrays import Ints
-from cormod.core.record import Step
+from cormod.core.record import Step, as_listed
 from cormod.methods.wording import DETECTORS, NETWORKS, citing, estimated
 
 # The reasons of features that were analysed. Any other is one of preparation.
@@ -78,10 +78,7 @@ def check(parts: dict[str, Any]) -> None:
 def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
     options = old["options"]
     parameter = NETWORKS[options["network"]][1]
-    steps = [
-        *map(Step, old["preparation"]),
-        estimated(options["network"], old["measure"], options["sign"] == "positive"),
-    ]
+    steps = [estimated(options["network"], old["measure"], options["sign"] == "positive")]
     if old["value"] is not None:
         how = "fixed" if options["at"] is not None else f"chosen by --select {options['select']}"
         sentence = f"At a {parameter} of {old['value']:.3g}, {how}, modules were found by {{}}."
@@ -93,7 +90,12 @@ def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
         steps.append(citing(sentence, *DETECTORS[old["detector"]]))
     steps.append(Step(old["verdict"]))
     modules = parts["module_summary"].drop(columns="stability", errors="ignore")
-    steps += wording.steps(modules, parts.get("traits"), "enrichment" in parts, old["n_analysed"])
+    tests = wording.steps(modules, parts.get("traits"), "enrichment" in parts, old["n_analysed"])
+    record = {
+        "preparation": list(map(Step, old["preparation"])),
+        "search": steps,
+        "analysis": tests,
+    }
     features, samples = parts["modules"]["feature"], parts["eigengenes"]["sample"]
     # The first repeat of `x` was named `x.1`.
     repeated = [x for ids in (features, samples) for x in ids[(ids + ".1").isin(ids)]]
@@ -102,6 +104,8 @@ def summary(old: dict[str, Any], parts: dict[str, Any]) -> dict[str, Any]:
         "n_supermodules": None,
         "parameter": parameter,
         "sign": options["sign"],
-        "steps": [{"text": step.text, "cites": list(step.cites)} for step in steps],
+        "steps": as_listed(record),
+        "design": "inferred" if options["group"] is None else "declared",
+        "levels": {},
         "repeated_ids": repeated * any(text.startswith("Duplicate") for text in old["warnings"]),
     }

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cormod.core.errors import InputError
 from cormod.results import format_1
@@ -30,6 +32,7 @@ TABLES = {
     "links": "edges.tsv.gz",
     "sheet": "sample_sheet.tsv",
     "traits": "traits.tsv",
+    "contrasts": "contrasts.tsv",
     "enrichment": "enrichment.tsv",
     "normalized": "normalized.tsv.gz",
 }
@@ -41,11 +44,12 @@ KEYS = {
     "sample_checks": ["sample"],
     "sheet": ["sample"],
     "traits": ["module", "trait"],
+    "contrasts": ["module", "trait", "level"],
     "normalized": ["feature"],
 }
 BROAD = "supermodules"
 # What the supermodules have of their own. In their subfolder, the rest is the result's.
-_OWN = ("modules", "module_summary", "eigengenes", "traits", "enrichment")
+_OWN = ("modules", "module_summary", "eigengenes", "traits", "contrasts", "enrichment")
 _BROKEN = (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile)
 
 
@@ -72,17 +76,22 @@ def write(parts: dict[str, Any], folder: Path) -> None:
 
 
 def _write_tables(tables: dict[str, Any], summary: dict[str, Any], folder: Path) -> None:
-    layout = {
-        TABLES[name]: {
-            "columns": write_table(table, folder / TABLES[name]),
-            "rows": len(table),
-            "keys": {key: table[key].tolist() for key in KEYS.get(name, ())},
-        }
-        for name, table in tables.items()
-        if table is not None
-    }
+    def write_one(name: str) -> dict[str, Any]:
+        table = tables[name]
+        columns = write_table(table, folder / TABLES[name])
+        return {"columns": columns, "rows": len(table), **_keys(table, KEYS.get(name, []))}
+
+    names = [name for name, table in tables.items() if table is not None]
+    with ThreadPoolExecutor(summary["options"].get("threads") or pa.cpu_count()) as pool:
+        layout = dict(zip(map(TABLES.get, names), pool.map(write_one, names), strict=True))
     (folder / "layout.json").write_text(json.dumps(layout), "utf-8")
     write_json(summary, folder / "summary.json")
+
+
+def _keys(table: pd.DataFrame, keys: list[str]) -> dict[str, Any]:
+    """A table of tests has the same rows for each module, so those of the first are enough."""
+    repeats = int(table["module"].max()) if len(keys) > 1 and len(table) else 1
+    return {"keys": {key: table[key][: len(table) // repeats].tolist() for key in keys}}
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -152,6 +161,9 @@ def _as_written(table: pd.DataFrame, file: str, layout: dict[str, Any]) -> pd.Da
         raise ValueError(f"{file} has {len(table):,} rows, and was written with {layout['rows']:,}")
     if not (keys := layout.get("keys")) or table.empty:
         return table
+    if (repeats := len(table) // len(next(iter(keys.values())))) > 1:
+        modules = np.arange(1, repeats + 1).repeat(len(keys["module"]))
+        keys = {key: values * repeats for key, values in keys.items()} | {"module": modules}
     written = pd.MultiIndex.from_arrays(list(keys.values()))
     places = written.get_indexer(pd.MultiIndex.from_frame(table[list(keys)]))
     if len(lost := np.setdiff1d(np.arange(len(table)), places)):

@@ -29,12 +29,12 @@ def _column(column: pd.Series) -> tuple[pa.Array, str]:
     if pd.api.types.is_numeric_dtype(column.dtype):
         return pa.array(column), str(column.dtype)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes = column.cat.codes.to_numpy()
-        names = guard(column.cat.categories.astype(str))
-        cells = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), names)
+        codes, names = column.cat.codes.to_numpy(), column.cat.categories
     else:
-        cells = guard(column.astype(str).to_numpy(object, na_value=""))
-        cells = pc.if_else(column.isna().to_numpy(), None, cells)
+        codes, names = pd.factorize(column)
+    cells = pa.DictionaryArray.from_arrays(
+        pa.array(codes, mask=codes < 0), guard(names.astype(str))
+    )
     return cells, _TEXT_OR_MISSING if cells.null_count else _TEXT
 
 

@@ -24,7 +24,7 @@ from cormod.tables.ids import (
 from cormod.tables.long import pivoted
 from cormod.tables.orientation import OTHER, orient, undecided
 from cormod.tables.sheets import Sheet
-from cormod.tables.traits import typed
+from cormod.tables.traits import levels_of, typed
 
 _FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 _OTU_HEADING = re.compile(r"(otu|asv)s?(id)?")
@@ -84,6 +84,7 @@ def assemble(
         notes=tuple(notes),
         warnings=tuple(warnings),
         kind=cells.kind or (_kind(cells, sample_ids) if features == "rows" else ""),
+        levels=levels_of(own, "category"),
         repeated=(*repeats(feature_ids), *repeats(sample_ids)),
     )
 

@@ -1,6 +1,7 @@
 """A table as it was read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -32,6 +33,8 @@ class Dataset:
     """The ids that stood for several features, or several samples, in the input."""
     left_out: tuple[str, ...] = ()
     """For each feature, why the table rules it out, if it does. Empty if it rules out none."""
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For columns of text in `sheet`, the values in the order in which the sheet gave them."""
     files: tuple[Path, ...] = ()
     """Those that it was read from."""
 

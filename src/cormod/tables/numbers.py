@@ -1,6 +1,8 @@
 """Numbers as people write them."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,7 @@ MISSING += ["< LOD", "<LOD", "< LLOQ", "<LLOQ", "BLQ"]
 ERROR = r"^#[¡¿]?[\p{Lu}/0]+[!?]$"
 
 _SPACES = " \u00a0\u202f'’"
+_PLAIN_DECIMAL = re.compile(r"\d\.(\d\d?|\d{4,})( |$)")
 _OTHER = {".": ",", ",": "."}
 # With this many three-digit endings and no shorter one, they are not decimals.
 _CONVINCING = 60
@@ -29,6 +32,9 @@ class Typed(str):
 def strings(cells: Iterable[str | None]) -> pa.Array:
     """Cells as an Arrow array."""
     return pa.array(cells, pa.large_string())
+
+
+_MISSING = strings(MISSING)
 
 
 def _pattern(mark: str) -> str:
@@ -44,7 +50,7 @@ def matches(cells: pa.Array, pattern: str) -> Bools:
 def classify(cells: pa.Array, marks: str = ".,") -> tuple[Bools, Bools]:
     """Which of these trimmed cells are numbers, and which are words. The rest are missing."""
     number = matches(cells, "|".join(map(_pattern, marks)))
-    missing = pc.is_in(cells, strings(MISSING)).to_numpy(zero_copy_only=False)
+    missing = pc.is_in(cells, _MISSING).to_numpy(zero_copy_only=False)
     word = ~number & ~missing
     word[word] = ~matches(cells.filter(word), ERROR)
     return number, word
@@ -56,6 +62,8 @@ def decimal_mark(texts: list[str], width: int, name: str, usual: str = ".") -> s
     `usual` is what the file's separator suggests.
     """
     if any(type(text) is Typed and "." in text for text in texts):
+        return "."
+    if "," not in (joined := " ".join(texts)) and _PLAIN_DECIMAL.search(joined):
         return "."
     cells, other = strings(texts), _OTHER[usual]
     as_usual, as_other = matches(cells, _pattern(usual)), matches(cells, _pattern(other))
@@ -83,6 +91,10 @@ def decimal_mark(texts: list[str], width: int, name: str, usual: str = ".") -> s
 
 def parse(cells: pa.Array, mark: str) -> tuple[Floats, Bools]:
     """The values of trimmed cells, NaN where they have none, and which of them are words."""
+    with suppress(pa.ArrowInvalid):  # Arrow takes plain numbers far faster than patterns do.
+        if mark == ".":
+            plain = pc.if_else(pc.is_in(cells, _MISSING), None, cells).cast(pa.float64())
+            return plain.to_numpy(zero_copy_only=False, writable=True), np.zeros(len(cells), bool)
     number, word = classify(cells, mark)
     digits = pc.replace_substring_regex(cells.filter(number), f"[{_OTHER[mark]}{_SPACES}%]", "")
     digits = pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".")

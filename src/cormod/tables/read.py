@@ -115,7 +115,9 @@ def _with_sheet(dataset: Dataset, sheet: Sheet) -> Dataset:
     # A repeat of `x` was renamed `x.1`, and has the same row in the sheet.
     stems = dataset.samples.str.replace(r"\.\d+$", "", regex=True)
     ids = dataset.samples.where(~stems.isin(dataset.repeated), stems).tolist()
-    table = beside(sheet.join(ids, notes, warnings), own).set_axis(dataset.samples)
+    table, levels = sheet.join(ids, notes, warnings)
+    dataset = replace(dataset, levels={**dataset.levels, **levels})
+    table = beside(table, own).set_axis(dataset.samples)
     return replace(dataset, sheet=table, notes=tuple(notes), warnings=tuple(warnings))
 
 

@@ -16,9 +16,11 @@ from cormod.tables import vocabulary
 from cormod.tables.cells import spell
 from cormod.tables.ids import listed
 from cormod.tables.records import records_of
-from cormod.tables.traits import typed
+from cormod.tables.traits import levels_of, typed
 
 _TOKEN = re.compile(r"[^\W_]+")
+_FRACTION = re.compile(r"-?\d*\.\d*[1-9]\d*")
+_LEADING = 5  # Any of a sheet's first columns may hold the ids, whatever they look like.
 _READS = re.compile(r"(fastq|fq|file(name)?|bam|lane|run)[12]?")
 _MOST_TOKENS, _MOST_LOOSE = 40, 5000  # Of an id, and of the ids, that are searched for parts.
 
@@ -80,9 +82,10 @@ class Sheet:
 
     def __init__(self, source: Any) -> None:
         self.columns = [
-            IdColumn(name, table, str(heading), list(map(spell, column)))
+            IdColumn(name, table, str(heading), list(map(spell, table[heading])))
             for name, table in records_of(source, "the sample sheet")
-            for heading, column in table.items()
+            for place, (heading, cells) in enumerate(zip(table, table.to_numpy().T, strict=True))
+            if place < _LEADING or place == table.shape[1] - 1 or _could_be_ids(cells[:50])
         ]
 
     def listed_among(self, ids: Sequence[str], loosely: bool = True) -> set[str]:
@@ -98,8 +101,10 @@ class Sheet:
                 best = max(best, set(shared), key=len)
         return best
 
-    def join(self, samples: list[str], notes: list[str], warnings: list[str]) -> pd.DataFrame:
-        """One row for each of these samples, in their order."""
+    def join(
+        self, samples: list[str], notes: list[str], warnings: list[str]
+    ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
+        """One row for each of these samples, in their order; and the levels in the sheet's."""
 
         def merit(pair: tuple[IdColumn, dict[str, str]]) -> tuple[int, bool, int]:
             column, matches = pair
@@ -145,8 +150,9 @@ class Sheet:
             )
         elif unused:
             notes.append(f"Rows of {column.source} without a sample: {listed(unused)}.")
-        joined = typed(table, warnings).reindex([matches.get(sample) for sample in samples])
-        return joined.reset_index(drop=True)
+        table = typed(table, warnings)
+        joined = table.reindex([matches.get(sample) for sample in samples])
+        return joined.reset_index(drop=True), levels_of(table) | levels_of(column.table, "category")
 
     def _row_numbers(self, chosen: IdColumn) -> list[IdColumn]:
         """The columns without a heading in which R and pandas number the rows."""
@@ -158,6 +164,12 @@ class Sheet:
             and re.fullmatch(r"unnamed(\.\d+)?|Unnamed: 0", column.heading)
             and all(map(str.isdigit, filter(None, column.ids)))
         ]
+
+
+def _could_be_ids(cells: Sequence[Any]) -> bool:
+    """Neither measurements nor a few levels."""
+    measured = any(_FRACTION.fullmatch(str(cell)) for cell in cells[:5])
+    return not measured and 4 * len(set(map(str, cells))) > len(cells)
 
 
 def _one_row_each(table: pd.DataFrame, source: str) -> pd.DataFrame:

@@ -105,22 +105,23 @@ _STATISTIC = re.compile(
 _OTHER_QUANTITY = re.compile(r"\b(norm(ali[sz]ed)?|scaled|raw|height|peptides|frac)\b")
 
 
-def _words(heading: str) -> str:
+def words_of(heading: str) -> str:
+    """In lower case, with spaces for numbers, for punctuation and inside camelCase."""
     return re.sub(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])", " ", heading).lower()
 
 
 def unit_of(heading: str) -> tuple[int, ...]:
     """The ranks of the units that a heading names."""
-    return tuple(sorted(int(str(unit.lastgroup)[1:]) for unit in _UNIT.finditer(_words(heading))))
+    return tuple(sorted(int(str(unit.lastgroup)[1:]) for unit in _UNIT.finditer(words_of(heading))))
 
 
 def is_statistic(heading: str) -> bool:
-    return bool(_STATISTIC.search(_UNIT.sub("", _words(heading))))
+    return bool(_STATISTIC.search(_UNIT.sub("", words_of(heading))))
 
 
 def quantity_words(heading: str) -> set[str]:
     """The words of a heading that say what was measured or computed."""
-    text = _words(heading)
+    text = words_of(heading)
     return {m[0] for each in (_UNIT, _STATISTIC, _OTHER_QUANTITY) for m in each.finditer(text)}
 
 

@@ -10,7 +10,7 @@ from cormod.methods.contract import Method, candidate_table, number_modules
 from cormod.methods.default.search import Found, savings_of
 from cormod.methods.default.tuning import Tuning
 
-_FEW_SAMPLES = 20
+_FEW_SAMPLES, _VERY_FEW = 20, 12
 _EXAMPLE_SIZE = 20
 
 
@@ -77,7 +77,12 @@ def verdict(method: Method, labels: Ints, above: Ints, tried: int, fdr: float, s
 
 
 def warnings(samples: int, features: int) -> tuple[str, ...]:
-    return (f"There are few samples. {_reach(samples, features)}",) * (samples <= _FEW_SAMPLES)
+    advice = (
+        " To compare two or three groups of this size, differential expression (DESeq2, edgeR or "
+        "limma) is the better tool."
+    )
+    few = f"There are few samples. {_reach(samples, features)}" + advice * (samples < _VERY_FEW)
+    return (few,) * (samples <= _FEW_SAMPLES)
 
 
 def _reach(samples: int, features: int) -> str:

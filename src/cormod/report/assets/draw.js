@@ -39,7 +39,7 @@ function tint(colour, share) {
   return `rgb(${[1, 3, 5].map((at) => Math.round(channel(at)))})`;
 }
 const diverging = (value) => tint(signed(value), Math.abs(value));
-const hasLevels = (trait) => trait.levels.length > 2;
+const hasLevels = (trait) => trait.test.startsWith("anova");
 const effectColour = (trait, effect) =>
   hasLevels(trait) ? tint("#6a3d9a", effect) : diverging(1.15 * effect);
 const effectText = (trait, module) =>

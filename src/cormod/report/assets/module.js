@@ -118,16 +118,50 @@ function profilePlot(module, trait) {
     label(460, bottom + 13, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
 }
 
-function traitPlots(module, trait) {
-  const jitter = (row) => (trait.levels.length ? (((row * 0.618) % 1) - 0.5) * 0.4 : 0);
-  const heights = module.eigengene.map((value) => value / 100);
-  const bySample = chart(
-    { label: trait.name, values: trait.values, levels: trait.levels },
-    { label: "eigengene (SD)", values: heights },
-    (x, y) => trait.values.map((value, row) =>
-      value !== null && dot(x(value + jitter(row)), y(heights[row]), palette[0], samples[row].sample)),
+function survivalPlot(trait, { lines, text }) {
+  const colours = [NEGATIVE, POSITIVE];
+  const plot = chart(
+    { label: trait.label, values: lines.flatMap((line) => line.x) },
+    { label: "share without the event", values: [0, 1] },
+    (x, y) => lines.map((line, at) => {
+      const steps = line.x.map((time, step) => `H${x(time)}V${y(line.y[step])}`).join("");
+      const ticks = line.censored.map((step) => `M${x(line.x[step])} ${y(line.y[step]) - 3}v6`).join("");
+      return svg("path", { d: `M${x(0)} ${y(1)}${steps}${ticks}`, fill: "none", stroke: colours[at] });
+    }),
     420,
   );
+  return html("div", {}, plot, legend(lines.map((line, at) => [colours[at], `eigengene ${line.name}`])), note(text));
+}
+
+function groupPlot(module, trait) {
+  const jitter = (row) => (trait.levels.length ? (((row * 0.618) % 1) - 0.5) * 0.3 : 0);
+  const heights = module.eigengene.map((value) => value / 100);
+  const colour = (series) => palette[series % palette.length];
+  const means = (x, y) => trait.seriesNames.map((name, series) => {
+    const rows = range(heights.length).filter((row) => trait.series[row] === series && trait.values[row] !== null);
+    const points = [...new Set(rows.map((row) => trait.values[row]))].sort((a, b) => a - b).map((place) => {
+      const group = rows.filter((row) => trait.values[row] === place);
+      return [x(place), y(group.reduce((sum, row) => sum + heights[row], 0) / group.length)];
+    });
+    const line = name || !trait.levels.length ? `M${points.join("L")}` : "";
+    const bars = points.map(([across, up]) => `M${across - 9} ${up}h18`).join("");
+    return points.length > 0 && svg("path", { d: line + bars, fill: "none", stroke: colour(series), "stroke-width": 1.6 });
+  });
+  const plot = chart(
+    { label: trait.label, values: trait.values, levels: trait.levels },
+    { label: "eigengene (SD)", values: heights },
+    (x, y) => [
+      trait.grouped && means(x, y),
+      trait.values.map((value, row) =>
+        value !== null && dot(x(value + jitter(row)), y(heights[row]), colour(trait.series[row]), samples[row].sample)),
+    ],
+    420,
+  );
+  return html("div", {}, plot, trait.seriesNames.length > 1 && legend(trait.seriesNames.map((name, at) => [colour(at), name])));
+}
+
+function traitPlots(module, trait) {
+  const bySample = trait.curves ? survivalPlot(trait, trait.curves[module.module - 1]) : groupPlot(module, trait);
   const members = module.members.slice(0, 2000);
   const effects = members.map((member) => (decode(trait.members, member.row) + 1) / 2);
   const strengths = members.map((member) => Math.abs(member.membership));

@@ -84,7 +84,7 @@ function showSamples(trait) {
 
 byId("choice-plots")?.prepend(...data.selection.map(selectionPlot));
 showSamples();
-const sampleTraits = data.levels[0]?.traits?.list ?? [];
+const sampleTraits = (data.levels[0]?.traits?.list ?? []).filter((trait) => trait.label === trait.name);
 if (sampleTraits.length) {
   const names = ["nothing", ...sampleTraits.map((trait) => trait.name)];
   fill(byId("sample-controls"), menu("Colour by", names, 0, (index) => showSamples(sampleTraits[index - 1])));

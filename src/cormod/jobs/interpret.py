@@ -1,0 +1,131 @@
+"""From modules to a result: eigengenes, trait tests and enrichment, at each level."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cormod.analysis import wording
+from cormod.analysis.eigengenes import Eigengenes, eigengenes
+from cormod.analysis.enrichment import enrichment_table
+from cormod.analysis.traits import Plan, associations, factor_notes, trait_tables
+from cormod.core.arrays import Floats
+from cormod.core.caller import flag, warn
+from cormod.core.errors import InputError
+from cormod.core.record import as_listed
+from cormod.jobs.steps import tell
+from cormod.methods import Modules
+from cormod.networks.measures import CORRELATIONS, MEASURES
+from cormod.prepare import Prepared, standardize
+from cormod.results import assembly
+from cormod.results.text import plain
+from cormod.tables import Dataset
+
+Parts = dict[str, Any]
+
+
+def plan_tests(dataset: Dataset, prepared: Prepared, options: Mapping[str, Any]) -> Plan | None:
+    """The models for the traits. A fault in them shows before any search."""
+    if dataset.sheet is not None:
+        sheet = dataset.sheet.iloc[prepared.sample_rows]
+        return Plan(sheet, prepared.design, options, dataset.levels)
+    for name in ("test", "survival"):
+        if options[name]:
+            raise InputError(f"{flag(name)} names columns of a sheet. Give one with --samples.")
+    return None
+
+
+def interpret(
+    dataset: Dataset,
+    prepared: Prepared,
+    found: Modules,
+    stability: Floats | None,
+    plan: Plan | None,
+    gene_sets: dict[str, list[str]] | None,
+    about: Parts,
+) -> Parts:
+    """The attributes of the result. `about` is what its summary says of input and search."""
+    profiles = rows = standardize(prepared.values)
+    if found.measure in CORRELATIONS and found.measure != "pearson":
+        rows = MEASURES[found.measure].embed(prepared.values)
+    with_values = about["options"]["save_normalized"]
+    shared = assembly.shared(dataset, prepared, found, profiles, rows, with_values)
+    levels = [found] if found.supermodule is None else [found, found.broad()]
+    summaries = [eigengenes(profiles, level.labels) for level in levels]
+    tested, notes = _traits(plan, summaries, prepared)
+    tables, warnings = [], list[str]()
+    for level, summary, tests in zip(levels, summaries, tested, strict=True):
+        own = assembly.tables(
+            dataset, prepared, level, summary, stability if level is found else None
+        )
+        own |= tests | {"enrichment": None}
+        if gene_sets is not None:
+            analysed = prepared.feature_rows
+            names = (
+                dataset.features[analysed],
+                dataset.annotations.iloc[analysed].rename(columns=str),
+            )
+            own["enrichment"], matched, doubts = enrichment_table(
+                *names, level.labels, summary.signs, gene_sets
+            )
+            notes, warnings = (notes + matched, doubts) if level is found else (notes, warnings)
+        tables.append(own)
+    tell(*notes)
+    warn(*warnings)
+
+    own, enriched = tables[0], gene_sets is not None
+    steps = {
+        "preparation": prepared.steps,
+        "search": found.steps,
+        "analysis": wording.steps(own["module_summary"], own["traits"], enriched, len(rows)),
+    }
+    whole = {
+        **about,
+        "level": "module",
+        "n_modules": found.labels.max(),
+        "n_supermodules": None if found.supermodule is None else found.supermodule.max(),
+        "view": None if found.value is None else found.measure,
+        "value": found.value,
+        "parameter": found.parameter,
+        "warnings": [*dataset.warnings, *prepared.warnings, *found.warnings, *warnings],
+        "n_analysed": len(profiles),
+        "n_edges": len(found.network),
+        "measure": found.measure,
+        "verdict": found.verdict,
+        "preparation": prepared.notes,
+        "reading": dataset.notes,
+        "notes": notes,
+        "steps": as_listed(steps),
+        "annotations": assembly.annotation_names(dataset, own["modules"]),
+        "repeated_ids": dataset.repeated,
+        "design": prepared.design.origin,
+        "levels": {n: t.levels for n, t in plan.traits.items() if t.levels} if plan else {},
+    }
+    parts = {"summary": plain(whole), **shared, **own}
+    for above in tables[1:]:
+        broad = {
+            "level": "supermodule",
+            "n_modules": parts["summary"]["n_supermodules"],
+            "n_supermodules": None,
+            "verdict": "",
+            "annotations": assembly.annotation_names(dataset, above["modules"]),
+        }
+        parts["supermodules"] = {"summary": parts["summary"] | broad, **shared, **above}
+    return parts
+
+
+def _traits(
+    plan: Plan | None, levels: list[Eigengenes], prepared: Prepared
+) -> tuple[list[Parts], list[str]]:
+    """Each level's tables, and the notes. The levels and two components share each model's fit."""
+    if plan is None:
+        return [{"traits": None, "contrasts": None}] * len(levels), []
+    components = standardize(prepared.checks[["pc1", "pc2"]].to_numpy(float)).T
+    profiles = [components, *(level.values for level in levels)]
+    found, notes = associations(plan, np.hstack(profiles))
+    ends = np.cumsum([0, *(each.shape[1] for each in profiles)])
+    first, *spans = map(slice, ends[:-1], ends[1:])
+    tables = [
+        dict(zip(("traits", "contrasts"), trait_tables(plan, found, s), strict=True)) for s in spans
+    ]
+    return tables, factor_notes(plan, found, first) + notes

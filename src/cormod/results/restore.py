@@ -1,0 +1,100 @@
+"""From a result back to what it was assembled from, so that it can be analysed again."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cormod.core.arrays import Floats
+from cormod.core.record import Step
+from cormod.methods.contract import Modules
+from cormod.networks.network import Network
+from cormod.prepare import Prepared
+from cormod.prepare.fitted import Preparation
+from cormod.results.data import ResultData
+from cormod.tables import Dataset
+
+
+def inputs(result: ResultData) -> tuple[Dataset, Prepared]:
+    """The analysed samples, with standardised values in the place of the prepared ones."""
+    summary, profiles = result.summary, result.profiles
+    features, samples = pd.Index(result.modules["feature"]), pd.Index(result.eigengenes["sample"])
+    feature_rows, sample_rows = (
+        features.get_indexer(profiles.index),
+        samples.get_indexer(profiles.columns),
+    )
+    values = np.full((len(samples), len(features)), np.nan, np.float32)
+    values[np.ix_(sample_rows, feature_rows)] = profiles.to_numpy().T
+    dataset = Dataset(
+        values,
+        samples,
+        features,
+        result.modules[summary["annotations"]].set_axis(features),
+        None if result.sheet is None else result.sheet.set_index("sample"),
+        summary["input_sha256"],
+        tuple(summary["reading"]),
+        tuple(summary["warnings"]),
+        repeated=tuple(summary["repeated_ids"]),
+        levels=summary["levels"],
+    )
+    prepared = Prepared(
+        profiles.to_numpy().T,
+        None,
+        feature_rows,
+        sample_rows,
+        result.modules["reason"].tolist(),
+        result.design,
+        result.sample_checks.iloc[sample_rows],
+        Preparation(()),
+        _steps(result, "preparation"),
+        (),
+    )
+    return dataset, prepared
+
+
+def modules(result: ResultData, prepared: Prepared) -> tuple[Modules, Floats | None]:
+    """What the search found, and the stability of it."""
+    summary, links, each = result.summary, result.links, result.module_summary
+    table = result.modules.drop(columns=summary["annotations"]).iloc[prepared.feature_rows]
+    place = np.zeros(len(result.modules), np.int32)
+    place[prepared.feature_rows] = np.arange(len(table))
+    ends = place[links["source"]], place[links["target"]]
+    optional = {
+        name: table[name].to_numpy()
+        for name in ("submodule", "supermodule", "second_module")
+        if name in table
+    }
+    optional |= {name: each[name].to_numpy() for name in ("p", "fdr") if name in each}
+    found = Modules(
+        labels=table["module"].to_numpy(),
+        reasons=table["reason"].tolist(),
+        network=Network(len(table), *ends, links["weight"].to_numpy()),
+        measure=summary["measure"],
+        verdict=summary["verdict"],
+        steps=_steps(result, "search"),
+        candidates=result.selection,
+        parameter=summary["parameter"],
+        value=summary["value"],
+        given=each["label"].tolist() if "label" in each else None,
+        **optional,
+    )
+    return found, each["stability"].to_numpy() if "stability" in each else None
+
+
+def carry_over(old: ResultData, parts: dict[str, Any], same_modules: bool) -> None:
+    """Give the new attributes what cannot be computed again from a result."""
+    for level, new in ((old, parts), (old.supermodules, parts.get("supermodules"))):
+        if new is None:
+            continue
+        summary = new["summary"]
+        new["normalized"], summary["preparation"] = old.normalized, old.summary["preparation"]
+        summary["options"]["save_normalized"] = old.normalized is not None
+        if same_modules:
+            new["links"] = old.links
+            if new["enrichment"] is None and level is not None:
+                new["enrichment"] = level.enrichment
+
+
+def _steps(result: ResultData, part: str) -> tuple[Step, ...]:
+    steps = (step for step in result.summary["steps"] if step["part"] == part)
+    return tuple(Step(step["text"], tuple(step["cites"])) for step in steps)
