@@ -177,3 +177,35 @@ def test_bad_requests(options, message, y):
 def test_the_order_of_levels():
     assert in_order(["T0", "C120", "C5", "N5", "C20"]) == ("T0", "C5", "C20", "C120", "N5")
     assert in_order(["low", "high", "Control"]) == ("Control", "low", "high")
+
+
+@pytest.mark.parametrize("heading", ["CNSR", "os_censored", "alive"])
+def test_a_column_that_marks_the_survivors(heading):
+    sheet = pd.DataFrame({"time": STUDY["time"], heading: 1 - STUDY["event"]})
+    assert_as_in_r(trait_tests(STUDY["y"], sheet, survival=["time", heading]).traits, "cox")
+
+
+def test_the_two_times_of_the_gdc():
+    dead, time = STUDY["event"] > 0, STUDY["time"]
+    sheet = {"days_to_death": time.where(dead), "days_to_last_follow_up": time.mask(dead)}
+    sheet["vital_status"] = np.where(dead, "Dead", "Alive")
+    assert_as_in_r(trait_tests(STUDY["y"], pd.DataFrame(sheet)).traits.assign(trait="time"), "cox")
+
+
+def test_measurements_that_are_named_after_survival(y):
+    sheet = pd.DataFrame({"Survival rate": y[::-1], "follow-up BMI": y**2})
+    assert trait_tests(y, sheet).traits["test"].tolist() == ["correlation"] * 2
+
+
+def test_a_lost_cell_and_an_uneven_batch_stay_in_the_model(y):
+    lost = pd.DataFrame({"g": np.repeat(list("aab"), 16), "t": np.repeat(list("xyx"), 16)})
+    uneven = pd.DataFrame(
+        {"t": np.arange(48) // 24, "batch": np.repeat([0, 1, 0, 1], [20, 4, 4, 20])}
+    )
+    assert trait_tests(y, lost).traits["model"].tolist() == ["g * t"] * 2
+    assert trait_tests(y, uneven).traits["model"][0] == "t + batch"
+
+
+def test_an_age_that_repeats_within_subjects_is_a_number(y):
+    sheet = STUDY[["visit"]].assign(age=SUBJECTS.blocks + 30)
+    assert trait_tests(y, sheet, SUBJECTS).traits["test"][1] == "correlation, group means"

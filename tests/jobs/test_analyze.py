@@ -113,3 +113,17 @@ def test_inferred_groups_never_join_what_the_sheet_tells_apart():
 def test_a_duplicate_counts_once():
     frame, sheet = (pd.concat([x, x[:2].add_suffix("b", axis=0)]) for x in (FRAME, SHEET[["arm"]]))
     assert cormod.find_modules(frame, samples=sheet).traits["n"][0] == 48
+
+
+@pytest.mark.parametrize(
+    ("columns", "units"),
+    [
+        ({"subject": np.arange(48) // 3 % 8 + 1, "week": np.arange(48) % 3}, 16),
+        ({"bio_rep": np.arange(48) // 3 % 8, "tech_rep": np.arange(48) % 3}, 16),
+        ({"litter": np.arange(48) // 4}, 12),
+        ({"ID": np.arange(48) // 2}, 24),
+    ],
+)
+def test_the_units_that_a_sheet_shows(columns, units, whole):
+    again = cormod.analyze(whole, samples=SHEET[["arm"]].assign(**columns))
+    assert again.traits.query("trait == 'arm'")["n"].iloc[0] == units

@@ -15,6 +15,7 @@ from cormod.prepare.roles import Role, role_of
 from cormod.prepare.scores import evenly
 from cormod.prepare.surrogates import block_means, intraclass_correlation
 from cormod.tables.ids import listed
+from cormod.tables.vocabulary import words_of
 
 _MOST_SAMPLES = 3000
 _LARGEST_BLOCK = 12
@@ -24,6 +25,8 @@ _GAP = 0.7
 _REPLICATE_MARK = re.compile(r"(?<!\d)\d$|(?<=[\d_.-])[a-fA-F]$")
 _LARGEST_NAMED, _FEWEST_NAMED = 6, 6
 _ALIKE = 0.3
+_TECHNICAL = re.compile(r"tech\w* ?rep\w* ?")
+_LIFELONG = re.compile(r"genotype|sex|gender|strain|breed|(study |treatment )?arm|cohort")
 _COPIES = re.compile(r"(?i)lane|run|injection")  # What technical copies differ in.
 
 
@@ -33,6 +36,8 @@ def study_design(draft: Draft, profiles: Floats, recipe: Recipe) -> Design:
         return Design(_declared_blocks(draft, recipe.group), recipe.time_series)
     if subjects := _subject_column(draft):
         return Design(_declared_blocks(draft, subjects), recipe.time_series)
+    if (copies := _technical_replicates(draft)) is not None:
+        return Design(copies, recipe.time_series)
     if recipe.time_series:
         return Design(np.arange(len(profiles)), time_series=True)
     blocks = _blocks_by_distance(profiles)
@@ -70,6 +75,46 @@ def _subject_column(draft: Draft) -> str | None:
     return None
 
 
+def _technical_replicates(draft: Draft) -> Ints | None:
+    """Samples whose rows differ only in a column such as `tech_rep`, and in their names."""
+    sheet = draft.dataset.sheet
+    marks = [] if sheet is None else [c for c in sheet if _TECHNICAL.fullmatch(words_of(str(c)))]
+    if sheet is None or not marks:
+        return None
+    sheet = sheet.iloc[draft.sample_rows]
+    shared = sheet.loc[:, (sheet.nunique() < len(sheet)) & (sheet.columns != marks[0])]
+    blocks = pd.factorize(pd.util.hash_pandas_object(shared.assign(_=0), index=False))[0]
+    repeats = pd.DataFrame({"block": blocks, "copy": sheet[marks[0]].to_numpy()}).duplicated()
+    if repeats.any() or not _FEWEST_GROUPS <= blocks.max() + 1 < len(blocks):
+        return None
+    draft.note(f"Samples that differ only in {marks[0]} count once, as {blocks.max() + 1} in all.")
+    return blocks
+
+
+def _nested(blocks: Ints, draft: Draft, name: str) -> Ints:
+    """Mouse 1 of one genotype is not mouse 1 of the other."""
+    sheet, subjects = draft.dataset.sheet, sheet_column(draft, name, "")
+    assert sheet is not None
+    for other in sheet.columns.drop(name):
+        codes = pd.factorize(sheet_column(draft, other, ""))[0]
+        split = pd.factorize(blocks * (len(blocks) + 1) + codes)[0]
+        if split.max() + 1 < 1.5 * (blocks.max() + 1) or 2 * codes.max() > len(codes):
+            continue
+        if _LIFELONG.fullmatch(words_of(str(other)).strip()):
+            draft.note(f"The same {name} in another {other} was taken to be another one.")
+            blocks = split
+        elif (
+            role_of(str(other)) is Role.LABEL
+            and subjects.dtype.kind in "if"
+            and subjects.min() == 1
+        ):
+            draft.warnings.append(
+                f"{name} 1 was taken to be the same one in every {other}. If the numbers start "
+                "again in each, give each subject an id of its own."
+            )
+    return blocks
+
+
 def _told_apart(blocks: Ints, draft: Draft) -> Ints:
     """Split the groups by every column of the sheet that does more than name samples."""
     sheet = draft.dataset.sheet
@@ -88,6 +133,7 @@ def _declared_blocks(draft: Draft, name: str) -> Ints:
         draft.warnings.append(
             f"Samples with no {name} were taken as independent: {listed(draft.samples[lacking])}."
         )
+    blocks = _nested(blocks, draft, name)
     if (count := blocks.max() + 1) < _FEWEST_GROUPS:
         raise InputError(
             f"--group {name!r} leaves {count} independent group(s), and correlations need at least "

@@ -11,8 +11,8 @@ class Role(Enum):
     """Each matches a whole heading, as lower-case words without numbers."""
 
     SUBJECT = (
-        r"(.* )?(patient|donor|subject|participant|individual|mouse|animal|rat|volunteer)"
-        r"( (id|no|nr|number|name|code|barcode))?|(case|person|pair) id"
+        r"(.* )?(patient|donor|subject|participant|individual|mouse|animal|rat|volunteer|litter)"
+        r"( (id|no|nr|number|name|code|barcode))?|(case|person|pair) id|id|bio\w* sample"
     )
     ID = (
         r"(.* )?(id|barcode|accession)|no|nr|number|index|name|sample( (name|no|number))?"

@@ -17,7 +17,7 @@ MAX_LEVELS = 100
 _MOST_NUMBERED = 24
 _REFERENCE = re.compile(
     r"(?i)control|ctr?l|wt|wild.?type|mock|sham|vehicle|dmso|placebo|normal|healthy|baseline|pre"
-    r"|before|none|no|false|neg(ative)?|(un|non).?(treated|infected|stimulated|responder)"
+    r"|before|alive|living|none|no|false|neg(ative)?|(un|non).?(treated|infected|stimulated|responder)"
 )
 
 

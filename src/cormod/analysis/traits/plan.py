@@ -87,7 +87,7 @@ class Plan:
         elif self.group in {trait.name for trait in traits}:
             # Whether the groups themselves differ is judged by the samples within them.
             design = replace(design, blocks=np.arange(len(design.blocks)))
-        text = " + ".join([text, *(trait.name for trait in self.covariates)])
+        text = " + ".join([text, *(t.name for t in self.covariates if t.name not in text)])
         return Model(tuple(terms), self.covariates, design, text)
 
     def _alone(self, trait: Trait) -> tuple[Model, Term]:
@@ -128,6 +128,8 @@ class Plan:
             t.as_factor() if t.is_numbered else t for t in traits if t.levels or t.is_numbered
         ]
         factors = [f for f in factors if f.name != self.group and f.known.mean() > 0.9]
+        # An age that repeats only within a subject is a number.
+        factors = [f for f in factors if self.traits[f.name].levels or self._spans_subjects(f)]
         factors = factors if len(factors) <= _MOST_FACTORS else []
         interactions: dict[str, tuple[Model, Term]] = {}
         for trait in traits:
@@ -143,18 +145,24 @@ class Plan:
                 self.models[trait.name] = self._alone(trait)
         self.models |= interactions
 
+    def _spans_subjects(self, factor: Trait) -> bool:
+        pairs = np.unique(np.c_[factor.values, self.design.blocks][factor.known], axis=0)
+        return bool(np.bincount(pairs[:, 0].astype(int)).min() > 1)
+
     def _testable(self) -> Iterator[Trait]:
         dates = {str(name) for name, kind in self.sheet.dtypes.items() if kind.kind == "M"}
         for name, trait in self.traits.items():
             if name in self.skipped or name in self.models:
                 continue
             try:
-                if name in dates or trait.role is Role.DATE:
+                if name in dates or (
+                    trait.role is Role.DATE and (trait.levels or trait.is_numbered)
+                ):
                     raise Untestable("a date")
                 if is_id(trait, self.sheet.index):
                     raise Untestable("an id")
                 if is_censored(trait):
-                    raise Untestable("a censored time, whose event --survival must name")
+                    raise Untestable("a censored time; --survival TIME,EVENT tests it")
                 trait.require_testable()
                 yield trait
             except Untestable as reason:
@@ -190,11 +198,14 @@ def _cross(cells: Ints, factor: Trait) -> bool:
     counts = np.zeros((cells.max() + 1, len(factor.levels)))
     np.add.at(counts, (cells[known], factor.values[known].astype(int)), 1)
     if counts.all():
+        always = factor.role is Role.TECHNICAL  # An uneven batch is the one that matters most.
         ratio = counts / np.outer(counts.sum(axis=1), counts.sum(axis=0)) * counts.sum()
-        return bool(counts.max() <= 3 * counts.min() or 0.5 < ratio.min() < ratio.max() < 2)
+        return bool(
+            always or counts.max() <= 3 * counts.min() or 0.5 < ratio.min() < ratio.max() < 2
+        )
     # Such as a start that the arms of a time course share.
     filled = counts[counts > 0]
-    enough = len(filled) >= max(0.6 * counts.size, sum(counts.shape))
+    enough = len(filled) >= max(0.6 * counts.size, sum(counts.shape) - 1)
     return bool(enough and filled.max() <= 3 * filled.min())
 
 

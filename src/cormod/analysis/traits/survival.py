@@ -13,11 +13,15 @@ from cormod.prepare.surrogates import block_means
 from cormod.tables.vocabulary import words_of
 
 _ENDPOINT = re.compile(r"\b(os|pfs|pfi|dfs|dfi|dss|rfs|efs|dmfs|surv(ival)?|fu|follow ?up)\b")
-_TIME = re.compile(r"\b(time|days?|months?|years?)\b")
-_EVENT = re.compile(r"\b(status|event|vital|dea(th|d)|died|deceased|stat|indicator)\b")
+_TIME = re.compile(r"\b(time|t|days?|months?|years?)\b")
+_EVENT = re.compile(
+    r"\b(status|event|e|cnsr|censored|alive|vital|dea(th|d)|died|deceased|stat|indicator)\b"
+)
 _CENSORED = re.compile(r"(days|time|months|years) to (last )?(follow ?up|contact|known alive)")
 _YES = re.compile(r"(?i)(1|true|yes|dead|died|deceased|event|relapsed?|recurred|progress\w+)\b")
 _NO = re.compile(r"(?i)(0|false|no|alive|living|censored|disease.?free)\b")
+_SURVIVES = re.compile(r"\b(cnsr|censored|alive)\b")  # Headings under which 1 is no event.
+_STATE = re.compile(r"(?i)[\d:]*(dead|died|deceased|alive|living|censored|event)")
 _FEWEST_EVENTS, _STEPS, _CHUNK = 3, 30, 2_000_000
 
 
@@ -112,6 +116,8 @@ def events(trait: Trait) -> Floats | None:
         meanings = [0, 1]
     if not meanings or -1 in meanings:
         return None
+    if _SURVIVES.search(_words(trait)) and not any(map(_STATE.match, trait.levels)):
+        meanings = [1 - meaning for meaning in meanings]
     return np.array([*meanings, np.nan])[np.nan_to_num(trait.values, nan=-1).astype(int)]
 
 
@@ -119,7 +125,7 @@ def is_censored(trait: Trait) -> bool:
     """Whether a heading names a time of survival or of follow-up."""
     words = _words(trait)
     return not trait.levels and bool(
-        _CENSORED.search(words) or (_ENDPOINT.search(words) and not _EVENT.search(words))
+        _CENSORED.search(words) or (_ENDPOINT.search(words) and _TIME.search(words))
     )
 
 
@@ -129,9 +135,22 @@ def named_pairs(traits: list[Trait]) -> list[tuple[Trait, Trait]]:
     def stem(trait: Trait) -> list[str]:
         return _EVENT.sub("", _TIME.sub("", _words(trait))).split()
 
-    times = [t for t in traits if not t.levels and (_TIME.search(_words(t)) or is_censored(t))]
-    flags = [t for t in traits if len(t.levels) <= 2 and events(t) is not None] if times else []
+    times = [
+        t
+        for t in traits
+        if not t.levels and (_TIME.search(_words(t)) or _ENDPOINT.fullmatch(_words(t)))
+    ]
+    flags = [t for t in traits if len(t.levels) <= 4 and events(t) is not None] if times else []
     pairs = []
+    # The GDC gives the time in one column for the dead, and in another for the living.
+    death = next((t for t in times if _words(t) == "days to death"), None)
+    follow_up = next((t for t in times if _CENSORED.search(_words(t))), None)
+    vital = next((t for t in flags if "vital" in _words(t)), None)
+    if death and follow_up and vital:
+        pairs.append(
+            (Trait(death.name, np.where(death.known, death.values, follow_up.values)), vital)
+        )
+        times = [time for time in times if time not in (death, follow_up)]
     for time in times:
         # A course of a few times is no survival, whatever stands beside it.
         plain = is_censored(time) or not time.is_numbered
@@ -144,4 +163,4 @@ def named_pairs(traits: list[Trait]) -> list[tuple[Trait, Trait]]:
 
 
 def _words(trait: Trait) -> str:
-    return re.sub(r"^fu(?=time|stat)", "fu ", words_of(trait.name).strip())
+    return re.sub(r"^fu(?=time|stat)", "fu ", words_of(trait.name.removesuffix(":ch1")).strip())
