@@ -18,7 +18,9 @@ with tempfile.TemporaryDirectory() as scratch:
     numbers.mask(rng.random(numbers.shape) < 0.05).join(factors).to_csv(sheet, index_label="sample")
     pd.Series(np.arange(len(frame)) % 300 + 1, frame.index, name="module").to_csv(labels)
     run = CORMOD, "run", table, "-o", Path(scratch, "out"), "--no-report", "--quiet"
-    commands = run, (*run, "--labels", labels), (*run, "--labels", labels, "--samples", sheet)
+    # One trait, so that both sides import what the main job imports anyway.
+    numbers[["t0"]].to_csv(one := Path(scratch, "one.csv"), index_label="sample")
+    commands = run, *((*run, "--labels", labels, "--samples", each) for each in (one, sheet))
     rounds = [[run_command(*command)[0] for command in commands] for _ in range(5)]
 main, without, whole = map(median, zip(*rounds, strict=True))
 print(f"The traits add {whole - without:.2f} s, {(whole - without) / main:.0%} of the main job")

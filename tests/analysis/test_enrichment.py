@@ -3,15 +3,21 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cormod.analysis.enrichment import enrichment_table
+from cormod.analysis.enrichment import enrichment_table, match_sets
+from cormod.tables import read_collections
 
 IDS = pd.Index([f"p{i}" for i in range(200)])
 LABELS = np.repeat([1, 2, 0], [40, 20, 140])
 SIGNS = np.repeat([1, -1, 1, 0], [30, 10, 20, 140])
 
 
+def outcome(ids, annotations, labels, signs, sets):
+    (matched,) = match_sets(ids, annotations, read_collections(sets), "auto")
+    return enrichment_table([matched], labels, signs), *matched.remark(ids)
+
+
 def enrich(sets, **annotations):
-    return enrichment_table(IDS, pd.DataFrame(annotations, IDS), LABELS, SIGNS, sets)
+    return outcome(IDS, pd.DataFrame(annotations, IDS), LABELS, SIGNS, sets)
 
 
 def test_p_is_fishers_against_the_analysed_features():
@@ -21,7 +27,7 @@ def test_p_is_fishers_against_the_analysed_features():
     assert row.p == pytest.approx(stats.fisher_exact([[15, 5], [15, 165]], "greater").pvalue)
     assert row.fdr == pytest.approx(4 * row.p)  # Two modules, and the two signs of the first.
     assert row.features.split(", ") == list(IDS[45:60])
-    assert "30 of their 60 ids (50%)" in note
+    assert "30 of the 60 ids (50%)" in note
 
 
 def test_a_set_of_all_measured_genes_is_not_enriched():
@@ -55,7 +61,7 @@ def test_sets_that_match_nothing_give_a_warning():
 def test_a_placeholder_for_a_symbol_is_no_gene():
     symbols = pd.DataFrame({"symbol": ["A", "B", "0", "---", "C", "D"]})
     labels = np.array([1, 1, 1, 1, 0, 0])
-    table, notes, _ = enrichment_table(
+    table, notes, _ = outcome(
         pd.Index(list("uvwxyz")), symbols, labels, labels, {"set": ["A", "B", "0"]}
     )
     assert table[["overlap", "module_size", "set_size"]].to_numpy().tolist() == [[2, 2, 2]]

@@ -8,7 +8,11 @@ from cormod.tables.ids import listed
 
 
 def steps(
-    modules: pd.DataFrame, traits: pd.DataFrame | None, enriched: bool, features: int
+    modules: pd.DataFrame,
+    traits: pd.DataFrame | None,
+    enriched: bool,
+    features: int,
+    bundled: bool = False,
 ) -> list[Step]:
     """From the table with a row per module, and the tests that were made."""
     if modules.empty:
@@ -45,6 +49,13 @@ def steps(
         tests.append(
             "Gene sets were tested for enrichment with the one-sided hypergeometric test, against "
             "the analysed features."
+        )
+    if bundled:
+        done.append(
+            Step(
+                "Modules were named after gene sets from the Gene Ontology (July 2022) and from "
+                "MSigDB 7.5.1 (Reactome, Hallmark and cell types), at a Bonferroni level of 1%."
+            )
         )
     if tests:
         text = " ".join([*tests, "These p-values were adjusted for the FDR"])

@@ -43,7 +43,12 @@ def add_options(parser: argparse.ArgumentParser, kind: type, only: Collection[st
             # The public functions check the values, so that both interfaces refuse alike.
             metavar = option.metavar or "{" + ",".join(keyword.choices) + "}"
             text += "" if option.default in (None, ()) else f" (default: {option.default})"
-            groups[section].add_argument(flag(name), metavar=metavar, help=text)
+            groups[section].add_argument(
+                flag(name),
+                metavar=metavar,
+                help=text,
+                action="append" if option.repeats else "store",
+            )
         added.append(name)
     parser.set_defaults(option_names=added)
 

@@ -14,7 +14,7 @@ from cormod.jobs.result import Result, load
 from cormod.jobs.steps import recorded, running, tell
 from cormod.prepare import redesign
 from cormod.results import restore
-from cormod.tables import as_dataset, files_among, read_gene_sets, read_labels
+from cormod.tables import as_dataset, files_among, read_collections, read_labels
 
 
 @public
@@ -47,7 +47,7 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
     before = checked(RunOptions, {}) | old.summary["options"]
     kept = {name: before[name] for name in ("group", "time_series", "adjust", "test", "survival")}
     asked: dict[str, Any] = kept | given
-    gene_sets = None if options["gene_sets"] is None else read_gene_sets(options["gene_sets"])
+    gene_sets = read_collections(options["gene_sets"])
     with running(options):
         dataset, prepared = restore.inputs(old)
         known = len(dataset.notes), len(dataset.warnings)
@@ -70,8 +70,19 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
             found = given_modules(read_labels(options["labels"]), features, prepared.values.T)
             stability = None
             warn(*found.warnings)
-        record = before | recorded(given) | {"no_report": options["no_report"]}
+        sets = {name: options[name] for name in ("gene_sets", "organism")}
+        record = (
+            before
+            | recorded((sets if given.keys() & sets.keys() else {}) | given)
+            | {"no_report": options["no_report"]}
+        )
+        earlier = []
+        if not given.keys() & {"gene_sets", "organism"} and before["gene_sets"] is not None:
+            # The user's sets are not saved, and the bundled ones must not take their place.
+            record["organism"] = "none" if options["labels"] is None else "auto"
+            levels = (old, old.supermodules) if options["labels"] is None else ()
+            earlier = [level.enrichment for level in levels if level is not None]
         about = old.summary | {"options": record | {"save_normalized": False}}
-        parts = interpret(dataset, prepared, found, stability, plan, gene_sets, about)
+        parts = interpret(dataset, prepared, found, stability, plan, gene_sets, about, earlier)
     restore.carry_over(old, parts, same_modules=options["labels"] is None)
     return Result.of(parts | {"inputs": files_among(result, *map(options.get, FILE_OPTIONS))})

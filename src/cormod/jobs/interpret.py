@@ -1,13 +1,13 @@
 """From modules to a result: eigengenes, trait tests and enrichment, at each level."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from cormod.analysis import wording
+from cormod.analysis import titles, wording
 from cormod.analysis.eigengenes import Eigengenes, eigengenes
-from cormod.analysis.enrichment import enrichment_table
+from cormod.analysis.enrichment import enrichment_table, match_sets
 from cormod.analysis.traits import Plan, associations, factor_notes, trait_tables
 from cormod.core.arrays import Floats
 from cormod.core.caller import flag, warn
@@ -20,6 +20,7 @@ from cormod.prepare import Prepared, standardize
 from cormod.results import assembly
 from cormod.results.text import plain
 from cormod.tables import Dataset
+from cormod.tables.ontology import GeneSets
 
 Parts = dict[str, Any]
 
@@ -41,10 +42,14 @@ def interpret(
     found: Modules,
     stability: Floats | None,
     plan: Plan | None,
-    gene_sets: dict[str, list[str]] | None,
+    gene_sets: list[GeneSets],
     about: Parts,
+    earlier: Sequence[Any] = (),
 ) -> Parts:
-    """The attributes of the result. `about` is what its summary says of input and search."""
+    """The attributes of the result. `about` is what its summary says of input and search.
+
+    `earlier` has each level's enrichment, which stays if there are no sets to test.
+    """
     profiles = rows = standardize(prepared.values)
     if found.measure in CORRELATIONS and found.measure != "pearson":
         rows = MEASURES[found.measure].embed(prepared.values)
@@ -53,31 +58,39 @@ def interpret(
     levels = [found] if found.supermodule is None else [found, found.broad()]
     summaries = [eigengenes(profiles, level.labels) for level in levels]
     tested, notes = _traits(plan, summaries, prepared)
+    features = dataset.features[prepared.feature_rows]
+    annotations = dataset.annotations.iloc[prepared.feature_rows].rename(columns=str)
+    collections = match_sets(features, annotations, gene_sets, about["options"]["organism"])
     tables, warnings = [], list[str]()
-    for level, summary, tests in zip(levels, summaries, tested, strict=True):
-        own = assembly.tables(
-            dataset, prepared, level, summary, stability if level is found else None
-        )
-        own |= tests | {"enrichment": None}
-        if gene_sets is not None:
-            analysed = prepared.feature_rows
-            names = (
-                dataset.features[analysed],
-                dataset.annotations.iloc[analysed].rename(columns=str),
-            )
-            own["enrichment"], matched, doubts = enrichment_table(
-                *names, level.labels, summary.signs, gene_sets
-            )
-            notes, warnings = (notes + matched, doubts) if level is found else (notes, warnings)
-        tables.append(own)
+    for matched in collections:
+        said, doubted = matched.remark(features)
+        notes, warnings = notes + said, warnings + doubted
+    for index, (level, summary, tests) in enumerate(zip(levels, summaries, tested, strict=True)):
+        enrichment = earlier[index] if earlier else None
+        if collections:
+            enrichment = enrichment_table(collections, level.labels, summary.signs)
+        words = {
+            "name": titles.names(enrichment, level.labels.max()),
+            "caution": titles.cautions(
+                level.labels, summary, prepared.checks, prepared.abundance, tests["traits"]
+            ),
+        }
+        returns = stability if level is found else None
+        own = assembly.tables(dataset, prepared, level, summary, returns, words)
+        tables.append(own | tests | {"enrichment": enrichment})
     tell(*notes)
     warn(*warnings)
 
-    own, enriched = tables[0], gene_sets is not None
+    bundle = [
+        each.sets.source for each in collections if each.sets.source.startswith("the bundled")
+    ]
+    own, enriched = tables[0], tables[0]["enrichment"] is not None
     steps = {
         "preparation": prepared.steps,
         "search": found.steps,
-        "analysis": wording.steps(own["module_summary"], own["traits"], enriched, len(rows)),
+        "analysis": wording.steps(
+            own["module_summary"], own["traits"], enriched, len(rows), bool(bundle)
+        ),
     }
     whole = {
         **about,

@@ -23,6 +23,8 @@ class Option(NamedTuple):
     parse: Callable[[Any], Any] = lambda value: value
     """Raises a ValueError that says what it wants."""
     metavar: str | None = None
+    repeats: bool = False
+    """Whether its flag may be given several times."""
 
 
 def number(kind: type, low: float, high: float = inf) -> Callable[[Any], Any]:
@@ -230,8 +232,17 @@ class StudyOptions(JobOptions, _Groups, _Series, SearchOptions, _Report, total=F
 
 class _Questions(TypedDict, total=False):
     gene_sets: Annotated[
-        "str | PathLike[str] | Mapping[str, Iterable[str]] | None",
-        Option("input", "gene sets to test for enrichment", metavar="GMT"),
+        "str | PathLike[str] | Mapping[str, Iterable[str]] | Sequence[Any] | None",
+        Option(
+            "input",
+            "sets in place of the bundled ones: GMT, GAF, or genes with GO ids; one or several",
+            metavar="FILE",
+            repeats=True,
+        ),
+    ]
+    organism: Annotated[
+        Literal["auto", "human", "mouse", "rat", "none"],
+        Option("input", "whose bundled gene sets to use", "auto"),
     ]
     labels: Annotated[
         "str | PathLike[str] | Mapping[str, Any] | Series | None",

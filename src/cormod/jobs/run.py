@@ -14,7 +14,7 @@ from cormod.jobs.options import FILE_OPTIONS, Choice, RunOptions, SearchOptions
 from cormod.jobs.result import Result
 from cormod.jobs.steps import method_of, provenance, read_and_prepare, running
 from cormod.prepare import Prepared, standardize
-from cormod.tables import files_among, read_gene_sets, read_labels
+from cormod.tables import files_among, read_collections, read_labels
 
 
 @public
@@ -60,7 +60,7 @@ def run(data: Any, options: RunOptions) -> tuple[Result, Prepared]:
         for name in changed(SearchOptions, options) | changed(Choice, options):
             raise InputError(f"--labels replaces the search, so {flag(name)} has no use.")
         labels = read_labels(options["labels"])
-    gene_sets = None if options["gene_sets"] is None else read_gene_sets(options["gene_sets"])
+    gene_sets = read_collections(options["gene_sets"])
     with running(options):
         dataset, prepared = read_and_prepare(data, options)
         plan = plan_tests(dataset, prepared, options)

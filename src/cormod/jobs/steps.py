@@ -55,12 +55,14 @@ def tell(*notes: str) -> None:
 
 def recorded(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options as summary.json has them. A file is recorded by its name alone."""
-    record = dict(options)
-    for name, value in record.items():
-        if name in (*FILE_OPTIONS, "scheduler") and value is not None:
-            is_path = isinstance(value, str | PathLike)
-            record[name] = Path(value).name if is_path else type(value).__name__
-    return plain(record)
+
+    def name_of(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return name_of(value[0]) if len(value) == 1 else list(map(name_of, value))
+        return Path(value).name if isinstance(value, str | PathLike) else type(value).__name__
+
+    named = (name for name in (*FILE_OPTIONS, "scheduler") if options.get(name) is not None)
+    return plain({**options, **{name: name_of(options[name]) for name in named}})
 
 
 def provenance(dataset: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:

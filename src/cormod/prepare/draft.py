@@ -30,6 +30,8 @@ class Draft:
     transforms: list[Transform]
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    depth: pd.Series | None = None
+    """For counts: each sample's size factor, by id."""
 
     @classmethod
     def sorted_from(cls, dataset: Dataset, keep_sample_order: bool) -> "Draft":

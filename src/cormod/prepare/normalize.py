@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 
 from cormod.core.arrays import Floats
 from cormod.core.errors import InputError
@@ -145,6 +146,7 @@ def _correct_counts(draft: Draft, depth: Depth, thin: bool) -> None:
     factors, positive = depth.size_factors(counts), _some_positive(counts)
     least = 10 if positive.size and np.median(positive) >= 50 else 1
     needed = int(max(3, min(samples / 10, np.sqrt(samples))))
+    draft.depth = pd.Series(factors, draft.samples)
     scarce = counts.sum(axis=0) < _FEWEST_READS
     thinned = np.count_nonzero(counts, axis=0) < 0.95 * samples
     thinned &= thin and common_depth(factors) < factors.max()

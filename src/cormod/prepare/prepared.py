@@ -32,6 +32,8 @@ class Prepared:
     steps: tuple[Step, ...]
     """What was done to the data, and why."""
     warnings: tuple[str, ...]
+    abundance: Floats | None = None
+    """For counts: the share of the analysed features that have fewer than each."""
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from cormod.prepare.adjust import adjust
 from cormod.prepare.checks import check_samples, sample_profiles
@@ -44,6 +45,10 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
     design = study_design(draft, profiles, recipe)
     checks = check_samples(draft, profiles)
     design = with_copies(design, checks, draft)
+    abundance = None
+    if draft.depth is not None:
+        checks["depth"] = draft.depth[draft.samples].to_numpy()
+        abundance = pd.Series(draft.values.mean(axis=0)).rank(pct=True).round(3).to_numpy()
     return Prepared(
         draft.values,
         missing,
@@ -55,6 +60,7 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
         Preparation(tuple(draft.transforms)),
         tuple(draft.steps),
         tuple(draft.warnings),
+        abundance,
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from cormod.analysis.edges import pair_products
 from cormod.analysis.eigengenes import Eigengenes, by_membership
 from cormod.analysis.naming import display_names
+from cormod.analysis.titles import opposites
 from cormod.core.arrays import Floats, Ints
 from cormod.methods.contract import Modules
 from cormod.networks.network import Network
@@ -27,9 +28,9 @@ def _beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
         names.append(name)
     table = pd.concat([ours, theirs.reset_index(drop=True)], axis=1)
     table.columns = names
-    for name in table.columns[table.dtypes == np.dtype(object)]:  # As text, which is how they load.
-        table[name] = table[name].astype(str).where(table[name].notna())
-    return table
+    objects = table.columns[table.dtypes == np.dtype(object)]
+    text = table[objects].astype(str).where(table[objects].notna())  # Which is how they load.
+    return pd.concat([table.drop(columns=objects), text], axis=1)[names]
 
 
 def annotation_names(dataset: Dataset, modules: pd.DataFrame) -> list[str]:
@@ -47,6 +48,7 @@ def _modules(
         return column
 
     levels = {name: getattr(chosen, name) for name in ("submodule", "supermodule", "second_module")}
+    levels["abundance_rank"] = prepared.abundance
     reasons = np.array(prepared.reasons, object)
     reasons[prepared.feature_rows] = np.where(chosen.labels > 0, "", chosen.reasons)
     columns = {
@@ -96,6 +98,7 @@ def tables(
     chosen: Modules,
     found: Eigengenes,
     stability: Floats | None,
+    words: dict[str, list[str]],
 ) -> dict[str, Any]:
     """The tables of one level: a row per feature, per module and per sample."""
     modules = _modules(dataset, prepared, chosen, found)
@@ -105,7 +108,10 @@ def tables(
     eigengenes = pd.DataFrame(found.values[order]).rename(columns=lambda index: f"M{index + 1}")
     return {
         "modules": modules,
-        "module_summary": _module_summary(chosen, found, names, stability),
+        "module_summary": _module_summary(chosen, found, names, stability).assign(
+            opposite=opposites(found.values),
+            **{name: pd.Series(texts, dtype=str) for name, texts in words.items()},
+        ),
         "eigengenes": _beside(_samples(dataset, prepared), eigengenes),
     }
 

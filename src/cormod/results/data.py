@@ -190,7 +190,7 @@ class ResultData:
         if trait not in self.plan.models:
             self.trait(trait)
         try:
-            effect = self.plan.test(trait, self.profiles.to_numpy().T).effect
+            effect = self.plan.test(trait, self.profiles.to_numpy().T, brief=True).effect
         except Untestable as reason:
             raise InputError(f"The trait {trait!r} cannot be tested: {reason}.") from None
         return pd.Series(effect, self.profiles.index, name=trait)
@@ -373,6 +373,7 @@ class ResultData:
             *(broad.findings() if broad is not None and broad.summary["n_modules"] else ()),
             describe.headline(self.module_summary, self.summary["n_analysed"], level),
             *filter(None, [self.summary["verdict"]]),
+            *describe.names(self.module_summary, level),
             *describe.stability(self.module_summary),
             *describe.traits(self.traits, level),
             *describe.enrichment(self.enrichment, level),

@@ -1,6 +1,7 @@
 """A result in plain words, for the terminal, the notebook and the report."""
 
 from collections.abc import Callable
+from itertools import islice
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from cormod.core.record import counted
 from cormod.tables.ids import listed
 
 FDR = 0.05
+_NAMED = 6
 PREFIXES = {"module": "M", "supermodule": "S"}
 
 
@@ -23,6 +25,20 @@ def headline(modules: pd.DataFrame, analysed: int, level: str) -> str:
         f"Found {counted(len(sizes), level)} of {span} features, holding {sizes.sum():,} of "
         f"the {analysed:,} analysed ({sizes.sum() / analysed:.0%})."
     )
+
+
+def names(modules: pd.DataFrame, level: str) -> list[str]:
+    """What the largest are called, and which may be technical."""
+    said = []
+    for column, what in (("name", "a name"), ("caution", "signs of being technical")):
+        if column in modules and len(rows := modules[modules[column] != ""]):
+            each = (
+                f"{PREFIXES[level]}{n} {text}"
+                for n, text in zip(rows["module"], rows[column], strict=True)
+            )
+            first = "; ".join(islice(each, _NAMED)) + "; …" * (len(rows) > _NAMED)
+            said.append(f"{len(rows):,} {'has' if len(rows) == 1 else 'have'} {what}: {first}.")
+    return said
 
 
 def stability(modules: pd.DataFrame) -> list[str]:
@@ -72,4 +88,8 @@ def enrichment(table: pd.DataFrame | None, level: str) -> list[str]:
     def detail(row: pd.Series) -> str:
         return f"{row['set']} ({row['overlap']} of the set's {row['set_size']} genes)"
 
-    return [] if table is None else _hits(table, level, "enriched for a gene set", detail)
+    if table is None:
+        return []
+    # A programme says more than the markers of some cell type that runs it.
+    marks = table["set"].astype(str).str.contains("(cell type, ", regex=False)
+    return _hits(table.assign(p=table["p"] + marks), level, "enriched for a gene set", detail)

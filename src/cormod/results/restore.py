@@ -37,6 +37,7 @@ def inputs(result: ResultData) -> tuple[Dataset, Prepared]:
         repeated=tuple(summary["repeated_ids"]),
         levels=summary["levels"],
     )
+    ours = result.modules.drop(columns=summary["annotations"])
     prepared = Prepared(
         profiles.to_numpy().T,
         None,
@@ -48,6 +49,7 @@ def inputs(result: ResultData) -> tuple[Dataset, Prepared]:
         Preparation(()),
         _steps(result, "preparation"),
         (),
+        ours["abundance_rank"].to_numpy()[feature_rows] if "abundance_rank" in ours else None,
     )
     return dataset, prepared
 
@@ -83,16 +85,12 @@ def modules(result: ResultData, prepared: Prepared) -> tuple[Modules, Floats | N
 
 def carry_over(old: ResultData, parts: dict[str, Any], same_modules: bool) -> None:
     """Give the new attributes what cannot be computed again from a result."""
-    for level, new in ((old, parts), (old.supermodules, parts.get("supermodules"))):
-        if new is None:
-            continue
+    for new in filter(None, (parts, parts.get("supermodules"))):
         summary = new["summary"]
         new["normalized"], summary["preparation"] = old.normalized, old.summary["preparation"]
         summary["options"]["save_normalized"] = old.normalized is not None
         if same_modules:
             new["links"] = old.links
-            if new["enrichment"] is None and level is not None:
-                new["enrichment"] = level.enrichment
 
 
 def _steps(result: ResultData, part: str) -> tuple[Step, ...]:

@@ -39,7 +39,7 @@ _FEW = 0.1
 def typed(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
     """A copy in which columns of text that spell numbers or dates have those types."""
     columns = {name: _typed(column, warnings) for name, column in table.items()}
-    return pd.DataFrame(columns, index=table.index, copy=False)
+    return pd.DataFrame(columns, index=table.index)
 
 
 def levels_of(table: pd.DataFrame, kind: str = "object") -> dict[str, list[str]]:

@@ -55,8 +55,11 @@ class Model:
         """The samples in which everything is known."""
         return np.flatnonzero(reduce(np.logical_and, (trait.known for trait in self.traits)))
 
-    def test(self, term: Term, profiles: Floats) -> Association:
-        """Test a term, given all that do not contain it, in samples × profiles."""
+    def test(self, term: Term, profiles: Floats, brief: bool = False) -> Association:
+        """Test a term, given all that do not contain it, in samples × profiles.
+
+        `brief` spares the p-values and the levels, where only the effects are wanted.
+        """
         if len(self.rows) < 3:
             raise Untestable("too few samples in which all of the model is known")
         units = _units(self, term)
@@ -96,7 +99,7 @@ class Model:
         test = "anova" if terms > 1 else "t-test" if any(present) else "correlation"
         sides = [f"{each[-1]} vs {each[0]}" for each in present if each]
         levels = ()
-        if len(term) == 1 and present[0]:
+        if len(term) == 1 and present[0] and not brief:
             levels = _each_level(present[0], rest / units.lengths(term), y, error, n - lost, units)
         return Association(
             ", ".join(filter(None, [test, kind])),
@@ -106,7 +109,7 @@ class Model:
             ratio * (n - lost) / terms,
             terms,
             n - lost,
-            _tail(ratio, terms, n - lost),
+            n * np.nan if brief else _tail(ratio, terms, n - lost),
             levels=levels,
         )
 

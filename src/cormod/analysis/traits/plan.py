@@ -53,13 +53,13 @@ class Plan:
         else:
             self._add_columns()
 
-    def test(self, name: str, profiles: Floats) -> Association:
+    def test(self, name: str, profiles: Floats, brief: bool = False) -> Association:
         """Test samples × profiles, each centred and of length 1. Any column can be asked for."""
         model = self.models.get(name) or self._alone(self.traits[name])
         return (
             model.test(profiles)
             if isinstance(model, Survival)
-            else model[0].test(model[1], profiles)
+            else model[0].test(model[1], profiles, brief)
         )
 
     def text(self, name: str) -> str:

@@ -7,7 +7,7 @@ const matches = (feature) => holds(feature.feature) || holds(feature.name) || ho
 
 /** Why a module answers the search, and how well; undefined if it does not. */
 function answer(module) {
-  if ([`${mark.toLowerCase()}${module.module}`, `${module.module}`].includes(browsing.query)) return { rank: 0, text: module.hubs };
+  if ([`${mark.toLowerCase()}${module.module}`, `${module.module}`].includes(browsing.query)) return { rank: 0, text: titleOf(module) };
   const found = module.members.filter(matches);
   const exact = found.some((f) => [f.feature, f.name].some((text) => text.toLowerCase() === browsing.query));
   const texts = [...module.sets.map((hit) => hit.set).filter(holds), ...found.map(nameOf)];
@@ -18,7 +18,7 @@ function entry({ module, text }) {
   const trait = browsing.trait ?? traits[rankedTraits(module)[0]];
   const tracks = trait && (browsing.trait || trait.fdr[module.module - 1] <= FDR);
   const tags = [
-    module.sets[0]?.fdr <= FDR && module.sets[0].set,
+    module.caution && "may be technical",
     tracks && `${trait.name} ${effectText(trait, module.module)}`,
   ].filter(Boolean);
   const href = `#${mark}${module.module}` + (browsing.trait ? `/${traits.indexOf(trait)}` : "");
@@ -31,7 +31,7 @@ function showList() {
   const { query, trait } = browsing;
   const order = ({ module }) => (trait ? trait.p[module.module - 1] : module.module);
   const found = modules
-    .map((module) => ({ module, ...(query ? answer(module) : { rank: 0, text: module.hubs }) }))
+    .map((module) => ({ module, ...(query ? answer(module) : { rank: 0, text: titleOf(module) }) }))
     .filter(({ text }) => text !== undefined)
     .sort((a, b) => a.rank - b.rank || order(a) - order(b));
   const outside = features.filter((feature) => feature.module === 0 && matches(feature)).slice(0, 10);

@@ -3,6 +3,7 @@
 const { mark, noun } = level;
 const modules = rowsOf(level.modules);
 const traits = level.traits?.list ?? [];
+const titleOf = (module) => module.name || module.hubs;
 const part = (id) => byId(mark === "M" ? id : `super-${id}`);
 
 /** The ways to colour the map: a name, each module's colour, and the legend's entries. */
@@ -52,7 +53,7 @@ function showMap(colouring) {
       svg("circle", { cx, cy, r, fill: colouring.of(module), stroke: "#6b7680", "stroke-width": 0.6 }),
       r > 6 && label(cx, cy - (r > 26 ? 7 : 0), (r > 17 ? mark : "") + module.module, "middle", 0, size),
       r > 26 && label(cx, cy + 9, hub, "middle", 0, { "font-size": 10, "font-style": "italic" }),
-      tip(`${mark}${module.module}: ${module.size} features${family}\n${module.hubs}`));
+      tip(`${mark}${module.module}: ${module.size} features${family}\n${titleOf(module)}`));
   });
   const plot = picture(1120, (bottom - top) * zoom + 20, "Map of the modules", lines, discs);
   fill(part("map-plot"), plot, legend(colouring.entries));
@@ -77,7 +78,7 @@ function showTraits() {
     const y = top + at * high;
     return [
       label(0, y + high / 2, `${mark}${row + 1}`, "start", 0, { "font-weight": 600 }),
-      label(44, y + high / 2, cut(`(${modules[row].size}) ${modules[row].hubs}`, 24), "start", 0,
+      label(44, y + high / 2, cut(`(${modules[row].size}) ${titleOf(modules[row])}`, 28), "start", 0,
         { fill: "#56626e", "font-size": 11 }),
       columns.map((column, across) => cell(row, column, left + across * wide, y)),
     ];

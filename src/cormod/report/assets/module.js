@@ -208,7 +208,9 @@ function showModule(module, matches, position = rankedTraits(module)[0]) {
   const [trait, found] = [traits[position], module.members.filter(matches)];
   const tracked = trait && trait.fdr[module.module - 1] <= FDR ? trait : undefined;
   fill(part("module-page"),
-    html("h2", {}, `${mark}${module.module}: ${module.hubs}`),
+    html("h2", {}, `${mark}${module.module}: ${titleOf(module)}`),
+    module.name && note(`Hubs: ${module.hubs}`),
+    module.caution && html("p", { class: "warning" }, `It may be technical: ${module.caution}.`),
     facts(module),
     found.length > 0 && html("p", { class: "warning" }, "Matches: ",
       found.slice(0, 8).map((member) => `${nameOf(member)} (${member.membership.toFixed(2)})`).join(", ")),
