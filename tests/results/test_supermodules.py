@@ -24,7 +24,7 @@ def test_it_has_every_table_and_comes_first(result):
     assert broad.members("S1").equals(broad.members(1))
     lines = result.findings()
     assert lines[0].startswith("Found 3 supermodules") and lines[4].startswith("Found 3 modules")
-    assert "S1 with dose" in lines[1] and "S1 with first" in lines[2]
+    assert "S1 with dose" in lines[2] and "S1 with first" in lines[3]
     ax = cormod.plots.eigengene_trait(broad, "S1", ax=Figure().subplots())
     assert ax.get_ylabel() == "S1 eigengene (SD)"
     assert cormod.find_modules(FRAME, at=0.6).supermodules is None
