@@ -15,6 +15,7 @@ SHEET = pd.DataFrame(
         "visit": ["week2", "week10"] * 24,
         "arm": np.repeat(["drug", "placebo"], 24),
         "level": FRAME.iloc[:, 0],
+        "taken": pd.to_datetime(["2020-01-05", "2020-03-01", "2020-04-02"] * 16),
     },
     FRAME.index,
 )

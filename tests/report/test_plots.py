@@ -1,15 +1,19 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from scipy.cluster.hierarchy import linkage
 from studies import study
 from support import planted
 
 import cormod
 from cormod import plots
+from cormod.report.figures import Figures
 from cormod.report.layout import bubbles
+from cormod.report.paper import write_figures
 
 OF_RESULTS = [name for name in plots.__all__ if name != "preservation"]
 
@@ -38,7 +42,7 @@ def test_a_null_column_becomes_a_dashed_curve():
 
 def test_the_heat_map_shows_the_table():
     ax = plots.traits(study(), axes())
-    row = [label.get_text() for label in ax.get_yticklabels()].index("M1")
+    row = [label.get_text()[:2] for label in ax.get_yticklabels()].index("M1")
     assert (
         ax.images[0].get_array()[row].tolist()
         == study().traits.query("module == 1")["effect"].tolist()
@@ -71,3 +75,47 @@ def test_the_discs_of_the_map_do_not_cover_each_other(alike):
     places, radii = bubbles(similarity, np.geomspace(500, 5, 60))
     apart = np.linalg.norm(places[:, None] - places, axis=2) + np.eye(60) * 9
     assert (apart > 0.9 * (radii[:, None] + radii)).all()
+
+
+def test_the_heat_map_takes_modules_and_traits_in_order():
+    ax = plots.traits(study(), axes(), modules=["M3", 1], traits=["tissue", "weight"])
+    table = study().traits.set_index(["module", "trait"])["effect"]
+    expected = [[table[module, trait] for trait in ("tissue", "weight")] for module in (3, 1)]
+    assert ax.images[0].get_array().tolist() == expected
+    assert ax.texts[0].get_text().startswith(f"{expected[0][0]:.2f}\n(")
+
+
+def test_the_heat_map_has_the_smallest_p_values():
+    frame = planted(40, (6,) * 30, 0, 0.8)[0]
+    labels = dict(zip(frame, np.arange(180) // 6 + 1, strict=True))
+    result = cormod.find_modules(frame, labels=labels, samples=frame.iloc[:, :18:6].add_prefix("t"))
+    best = result.traits.groupby("module")["p"].min().nsmallest(25).index
+    assert set(Figures(result).heat_map()["rows"] + 1) == set(best)
+
+
+def test_the_dendrogram_is_scipys():
+    values = study().eigengenes.iloc[:, 1:].T
+    heights = 1 - linkage(values, "average", "correlation")[:, 2]
+    drawn = plots.dendrogram(study(), axes()).lines[0].get_xdata()
+    np.testing.assert_allclose(drawn[1::5], heights, atol=1e-6)
+
+
+def test_the_network_has_each_hubs_strongest_correlation():
+    result, edges = study(), Figures(study()).network(1)
+    r = result.profiles.loc[result.members(1)["feature"]].T.corr().to_numpy() - 2 * np.eye(20)
+    drawn = set(map(frozenset, zip(edges["source"], edges["target"], strict=True)))
+    assert all(frozenset(pair) in drawn for pair in enumerate(r.argmax(axis=1)))
+
+
+def test_the_shares_of_the_components():
+    shares = np.linalg.svd(study().profiles, compute_uv=False) ** 2 / len(study().profiles)
+    assert plots.samples(study(), axes(), by="tissue").get_xlabel() == f"PC1 ({shares[0]:.0%})"
+
+
+@pytest.mark.parametrize("sizes", [(), (20,), (20, 12, 8)])
+def test_the_figures_are_well_formed_whatever_the_text(sizes, tmp_path):
+    write_figures(study(sizes, markup=True), tmp_path / "figures")
+    files = sorted((tmp_path / "figures").iterdir())
+    assert len(files) >= 1 + len(sizes)
+    for file in files:
+        assert not [node for node in ElementTree.parse(file).iter() if "script" in node.tag]

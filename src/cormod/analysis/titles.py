@@ -33,7 +33,7 @@ def names(enrichment: pd.DataFrame | None, count: int) -> list[str]:
     marks = hits["set"].str.contains("(cell type, ", regex=False)
     clear = (4 * hits["overlap"] > hits["module_size"]) & (hits["p"] < _CLEAR_MARKERS)
     hits = hits[(hits["fold"] >= _LEAST_FOLD) & (clear | ~marks)]
-    terms = hits["set"].str.replace(_SOURCE, "", regex=True).to_numpy(object)
+    terms = list(map(term_of, hits["set"]))
     score = -np.log(hits["p"].to_numpy().clip(1e-300))
     score *= np.minimum(_SHORT / np.array([max(len(term), 1) for term in terms]), 1) ** 0.5
     score *= (hits["overlap"] / hits["set_size"]).to_numpy() ** 0.15  # The more specific.
@@ -49,6 +49,11 @@ def names(enrichment: pd.DataFrame | None, count: int) -> list[str]:
                 chosen[modules[row]] = terms[row]
                 taken.add(terms[row].lower())
     return chosen
+
+
+def term_of(name: str) -> str:
+    """A bundled set's name without its source."""
+    return _SOURCE.sub("", name)
 
 
 def opposites(eigengenes: Floats) -> Ints:

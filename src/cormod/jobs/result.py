@@ -53,6 +53,9 @@ class Result(ResultData):
         with result_folder(folder, self.inputs) as new:
             self._write(new)
             if not self.summary["options"]["no_report"]:
+                from cormod.report.paper import write_figures
+
+                write_figures(self, new / "figures")
                 (new / "report.html").write_bytes(self.to_html().encode())
 
     def to_html(self) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cormod.analysis.edges import backbone
-from cormod.analysis.eigengenes import by_membership, members
+from cormod.analysis.eigengenes import by_membership
+from cormod.analysis.titles import term_of
 from cormod.analysis.traits.survival import Survival, kaplan_meier
 from cormod.core.arrays import Floats, Ints
 from cormod.prepare.roles import Role
@@ -22,7 +23,8 @@ PALETTE = (
 )
 POSITIVE, NEGATIVE, GREY = "#b2182b", "#2166ac", "#8a949e"
 MAP_MODULES, HEAT_MODULES, HEAT_TRAITS, RING_NODES, PROFILE_HUBS = 150, 25, 36, 24, 12
-MAP_LINK = 0.7
+DOT_MODULES, MOST_SERIES = 15, 4
+MAP_LINK, RING_LINK = 0.7, 0.2
 
 
 class Figures:
@@ -96,23 +98,95 @@ class Figures:
         matrices = ("effect", "p", "fdr", "n")
         return about | {name: table[name].to_numpy().reshape(count, -1) for name in matrices}
 
-    def heat_map(self) -> dict[str, Ints]:
-        """The rows and columns of `traits` with the clearest associations."""
-        p, effect = self.traits["p"], self.traits["effect"]
-        # By rank within each trait, so that one overwhelming trait does not take every row.
-        ranks = np.where(self.traits["fdr"] <= FDR, p.argsort(axis=0).argsort(axis=0), len(p))
-        rows = np.lexsort((p.min(axis=1), ranks.min(axis=1)))[:HEAT_MODULES]
-        columns = np.sort(np.argsort(p.min(axis=0), kind="stable")[:HEAT_TRAITS])
-        leading = np.linalg.svd(effect[np.ix_(rows, columns)], full_matrices=False)[0][:, 0]
-        return {"rows": rows[np.argsort(leading * np.sign(leading[0]))[::-1]], "columns": columns}
+    def heat_map(self, traits: int = HEAT_TRAITS) -> dict[str, Ints]:
+        """The rows and columns of `traits` with the smallest p-values; alike rows together."""
+        p = self.traits["p"]
+        rows = np.argsort(p.min(axis=1), kind="stable")[:HEAT_MODULES]
+        columns = np.sort(np.argsort(p.min(axis=0), kind="stable")[:traits])
+        return {"rows": self.tree(rows)[0], "columns": columns}
+
+    def tree(self, rows: Ints) -> tuple[Ints, Floats]:
+        """Some modules in the order of their dendrogram, and its line: correlations and places."""
+        from scipy.cluster.hierarchy import average, leaves_list
+
+        if len(rows) < 2:
+            return rows, np.empty((2, 0))
+        values = self.eigengenes[:, rows]
+        joins = average((1 - values.T @ values)[np.triu_indices(len(rows), 1)].clip(0))
+        order = leaves_list(joins)
+        nodes, line = [(1.0, float(place)) for place in np.argsort(order)], []
+        for first, second, distance, _ in joins:
+            a, b, r = nodes[int(first)], nodes[int(second)], 1 - distance
+            line += [a, (r, a[1]), (r, b[1]), b, (np.nan, np.nan)]
+            nodes.append((r, (a[1] + b[1]) / 2))
+        return rows[order], np.array(line).T
+
+    def title(self, module: int) -> str:
+        """Its number and name, or else its hubs."""
+        row = self.result.module_summary.iloc[module - 1]
+        hubs = ", ".join(pd.unique(self.names[self.hubs[module - 1][:10]])[:2])
+        return f"{self.result.prefix}{module} {row.get('name') or f'({hubs})'}"
+
+    def trait_label(self, column: int) -> str:
+        """With what a positive effect means, where that is short."""
+        name, sides = self.traits["trait"][column], self.traits["contrast"][column]
+        return f"{name[:30]} ({sides})" if sides and len(name + sides) < 32 else name[:36]
+
+    def dots(self, rows: Ints | None, each: int) -> pd.DataFrame:
+        """The enriched pairs among some modules and the clearest distinct sets of each."""
+        table, summary = self.result.enrichment, self.result.module_summary
+        assert table is not None
+        table = table[(table["fdr"] <= FDR) & (table["sign"] == "both")]
+        names = summary.get("name", summary["hubs"].str[:0]).to_numpy()
+        if rows is None:
+            named = np.flatnonzero(names != "")
+            rows = (named if len(named) else table["module"].unique() - 1)[:DOT_MODULES]
+        table, sets = table[table["module"].isin(rows + 1)], list[str]()
+        for row in rows:
+            own = table[table["module"] == row + 1]
+            # Its name first, and the markers of cell types last.
+            order = 1.0 * own["set"].str.contains("(cell type, ", regex=False)
+            own = own.iloc[
+                np.argsort(order - 2 * (own["set"].map(term_of) == names[row]), kind="stable")
+            ]
+            taken: list[set[str]] = []
+            for name, genes in zip(own["set"][:50], own["features"].str.split(", "), strict=False):
+                if len(taken) < each and all(
+                    2 * len(t.intersection(genes)) < len(genes) for t in taken
+                ):
+                    taken.append(set(genes))
+                    sets += [name] * (
+                        term_of(name).lower() not in (term_of(s).lower() for s in sets)
+                    )
+        table = table[table["set"].isin(sets)]
+        kinds = {
+            "module": pd.CategoricalDtype(pd.unique(rows + 1)),
+            "set": pd.CategoricalDtype(sets),
+        }
+        return table.astype(kinds)
+
+    def column(self, name: str) -> tuple[Floats, tuple[str, ...]]:
+        """A column of the sheet as numbers, or as positions among its levels."""
+        trait = self.result.plan.traits[name]
+        return trait.values[self._profile_columns], trait.levels
+
+    def conditions(self, name: str) -> dict[str, tuple[Floats, tuple[str, ...]]]:
+        """The columns of a term, then the other factors of its model."""
+        model = self.result.plan.models.get(name)
+        traits = [*model[1], *model[0].traits] if isinstance(model, tuple) else []
+        return {t.name: (t.values[self._profile_columns], t.levels) for t in traits}
 
     def trait_values(self, name: str) -> dict[str, Any]:
         """Where the samples stand in a term's plot: their place across, and their series."""
         model, order = self.result.plan.models.get(name), self._profile_columns
         if isinstance(model, tuple):
             across = max(model[1], key=lambda t: (t.role is Role.TIME, not t.levels, len(t.levels)))
-            # A time course is drawn by arm, whichever of its terms is tested.
-            beside = model[0].traits if across.role is Role.TIME else model[1]
+            # The other factors explain the scatter that the test allows for, if they are few.
+            others = [
+                t for t in model[0].traits if t is not across and t.role is not Role.TECHNICAL
+            ]
+            few = np.prod([len(t.levels) or np.inf for t in others]) <= MOST_SERIES
+            beside = others if few or across.role is Role.TIME else list(model[1])
             arms = [
                 t for t in beside if t.levels and t is not across and t.role is not Role.TECHNICAL
             ]
@@ -133,6 +207,7 @@ class Figures:
             "levels": levels,
             "series": series[order],
             "series_names": names,
+            "series_label": ", ".join(arm.name for arm in arms),
             "grouped": bool(across.levels),
         }
 
@@ -167,12 +242,18 @@ class Figures:
         """An eigengene in standard deviations."""
         return self.eigengenes[:, module - 1] * np.sqrt(len(self.samples) - 1)
 
+    def is_partial(self, name: str) -> bool:
+        """Whether its effect allows for other terms."""
+        model = self.result.plan.models.get(name)
+        return isinstance(model, tuple) and len(model[0].traits) > 1
+
     def test_text(self, module: int, name: str) -> str:
         """The effect and the p-value."""
         assert self.result.traits is not None
         names = self.traits["trait"]
         row = self.result.traits.iloc[(module - 1) * len(names) + names.index(name)]
-        return f"{effect_text(row)}, p = {row['p']:.2g}, FDR = {row['fdr']:.2g}, n = {row['n']}"
+        partial = "partial " * (self.is_partial(name) and not row["test"].startswith("cox"))
+        return f"{partial}{effect_text(row).partition(' for ')[0]}, p = {row['p']:.2g}"
 
     def profile(self, module: int, samples: Ints) -> Floats:
         """The leading hubs in some of the samples, in standard deviations."""
@@ -180,30 +261,16 @@ class Figures:
         values = self._profiles[np.ix_(rows, self._profile_columns[samples])]
         return values * np.sqrt(len(self.samples) - 1)
 
-    @cached_property
-    def _hub_edges(self) -> tuple[Ints, Ints, Floats, list[Ints]]:
-        """Each edge's ends as ranks in their modules, its correlation, and each module's edges."""
-        rank = np.zeros(len(self.labels), int)
-        for rows in self.hubs:
-            rank[rows] = np.arange(len(rows))
-        source, target, correlation = (
-            self.result.links[name].to_numpy() for name in ("source", "target", "correlation")
-        )
-        ring = self.labels * (rank < RING_NODES)
-        kept = np.flatnonzero((ring[source] == ring[target]) & (ring[source] > 0))
-        kept = kept[backbone(source[kept], target[kept], 3)]
-        source, target = source[kept], target[kept]
-        groups = members(self.labels[source], len(self.hubs))
-        return rank[source], rank[target], correlation[kept], groups
-
     def network(self, module: int) -> dict[str, Any]:
-        """A module's hubs around a ring, each with its strongest edges to the others, by rank."""
+        """A module's hubs around a ring, each with its strongest correlations to the others."""
         profiles = self._profiles[self.profile_rows[self.hubs[module - 1][:RING_NODES]]]
-        source, target, correlation, groups = self._hub_edges
-        edges = groups[module - 1]
+        correlation = profiles @ profiles.T
+        source, target = np.nonzero(np.triu(np.abs(correlation) >= RING_LINK, 1))
+        order = np.argsort(-np.abs(correlation[source, target]), kind="stable")
+        shown = order[backbone(source[order], target[order], 3)]
         return {
-            "ring": ring_order(np.abs(profiles @ profiles.T)),
-            "source": source[edges],
-            "target": target[edges],
-            "correlation": correlation[edges],
+            "ring": ring_order(np.abs(correlation)),
+            "source": source[shown],
+            "target": target[shown],
+            "correlation": correlation[source[shown], target[shown]],
         }

@@ -1,5 +1,6 @@
 """Which tests a sample sheet calls for."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -19,6 +20,7 @@ from cormod.prepare.design import Design
 from cormod.prepare.roles import Role
 
 _MOST_FACTORS, _MOST_CROSSED = 12, 5  # A sheet with more factors is no designed experiment.
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")  # As the levels of a column of dates are spelled.
 
 
 class Plan:
@@ -150,12 +152,11 @@ class Plan:
         return bool(np.bincount(pairs[:, 0].astype(int)).min() > 1)
 
     def _testable(self) -> Iterator[Trait]:
-        dates = {str(name) for name, kind in self.sheet.dtypes.items() if kind.kind == "M"}
         for name, trait in self.traits.items():
             if name in self.skipped or name in self.models:
                 continue
             try:
-                if name in dates or (
+                if _ISO_DATE.match(next(iter(trait.levels), "")) or (
                     trait.role is Role.DATE and (trait.levels or trait.is_numbered)
                 ):
                     raise Untestable("a date")

@@ -1,0 +1,73 @@
+"""What the plots share."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from cormod.core.arrays import Ints
+from cormod.core.errors import InputError
+from cormod.report.figures import GREY, NEGATIVE, POSITIVE, Figures
+from cormod.results.data import ResultData
+
+
+def axes_for(ax: Axes | None, width: float = 6, height: float = 4) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def nothing(ax: Axes, why: str) -> Axes:
+    ax.text(0.5, 0.5, why, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    ax.set_axis_off()
+    return ax
+
+
+def literal(texts: Iterable[Any]) -> list[str]:
+    """Users' text, which Matplotlib would read as mathematics between dollar signs."""
+    return [re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(text)).replace("$", r"\$") for text in texts]
+
+
+def signed(values: Any) -> Any:
+    return np.where(np.asarray(values) < 0, NEGATIVE, POSITIVE).tolist()
+
+
+def number_of(result: ResultData, module: int | str) -> int:
+    """0 for a result without modules, whose plots say so; a wrong module is refused."""
+    return result.summary["n_modules"] and result.number(module)
+
+
+def untested(ax: Axes, figures: Figures) -> Axes:
+    return nothing(ax, "No traits" if figures.hubs else "No modules")
+
+
+def trait_name(figures: Figures, module: int, trait: str | None) -> str | None:
+    """The trait asked for, or else the one that a module tracks best; None if none was tested."""
+    if not figures.traits:
+        return None
+    tested = figures.traits["trait"]
+    if trait is not None and trait not in tested:
+        raise InputError(f"{trait!r} is not among the tested traits: {', '.join(tested)}.")
+    return tested[figures.traits["p"][module - 1].argmin()] if trait is None else trait
+
+
+def short(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def probability(p: float) -> str:
+    return (
+        f"{p:.{1 + (p >= 0.01)}g}" if p >= 0.001 else f"{max(p, 1e-300):.0e}".replace("e-0", "e-")
+    )
+
+
+def rows_of(result: ResultData, modules: Sequence[int | str]) -> Ints:
+    """The positions of the modules that a user chose."""
+    if isinstance(modules, str | int) or not len(modules):
+        raise InputError(f"Give a list of modules, such as [1, 'M2'], not {modules!r}.")
+    return np.array([result.number(module) for module in modules]) - 1
