@@ -35,7 +35,7 @@ def whole():
 
 
 def test_a_saved_result_gives_what_a_new_run_gives(tmp_path):
-    options = {"samples": SHEET.drop(columns="patient"), "gene_sets": SETS, "test": "arm + level"}
+    options = {"samples": SHEET[["arm", "level"]], "gene_sets": SETS, "test": "arm + level"}
     cormod.find_modules(FRAME, no_report=True).save(tmp_path / "bare")
     again, new = cormod.analyze(tmp_path / "bare", **options), cormod.find_modules(FRAME, **options)
     assert_same(again, new, [*TABLES, "edges"])

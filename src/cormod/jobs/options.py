@@ -50,13 +50,17 @@ def several(parse: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
     return parse_each
 
 
+def _plainly(value: Any) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
 def conditions(value: Any) -> dict[str, tuple[str, ...]]:
     """`tissue=liver,lung,sex=F` as each column's values."""
     parts = (part.partition("=") for part in re.split(r",(?=[^,=]+=)", str(value)))
     pairs = value.items() if isinstance(value, Mapping) else [(a.strip(), b) for a, _, b in parts]
     wanted: dict[str, tuple[str, ...]] = {}
     for column, values in pairs:
-        wanted[column] = wanted.get(column, ()) + several(str)(values)
+        wanted[column] = wanted.get(column, ()) + several(_plainly)(values)
     if not wanted or any("" in values for values in wanted.values()):
         raise ValueError("a column and its values, as in tissue=liver,lung")
     return wanted

@@ -98,11 +98,13 @@ class Figures:
         matrices = ("effect", "p", "fdr", "n")
         return about | {name: table[name].to_numpy().reshape(count, -1) for name in matrices}
 
-    def heat_map(self, traits: int = HEAT_TRAITS) -> dict[str, Ints]:
+    def heat_map(self, most: int = HEAT_TRAITS, columns: Ints | None = None) -> dict[str, Ints]:
         """The rows and columns of `traits` with the smallest p-values; alike rows together."""
         p = self.traits["p"]
-        rows = np.argsort(p.min(axis=1), kind="stable")[:HEAT_MODULES]
-        columns = np.sort(np.argsort(p.min(axis=0), kind="stable")[:traits])
+        among = p if columns is None else p[:, columns]
+        rows = np.argsort(among.min(axis=1), kind="stable")[:HEAT_MODULES]
+        if columns is None:
+            columns = np.sort(np.argsort(p.min(axis=0), kind="stable")[:most])
         return {"rows": self.tree(rows)[0], "columns": columns}
 
     def tree(self, rows: Ints) -> tuple[Ints, Floats]:

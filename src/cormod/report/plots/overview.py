@@ -59,12 +59,9 @@ def traits(
     figures = Figures(result)
     if not figures.traits:
         return untested(axes_for(ax), figures)
-    rows, columns = figures.heat_map(_TRAITS).values()
+    chosen = [figures.traits["trait"].index(trait_name(figures, 1, name)) for name in traits or ()]
+    rows, columns = figures.heat_map(_TRAITS, np.array(chosen) if chosen else None).values()
     rows = rows if modules is None else rows_of(result, modules)
-    if traits is not None:
-        columns = np.array(
-            [figures.traits["trait"].index(trait_name(figures, 1, t)) for t in traits]
-        )
     ax = axes_for(ax, 4 + 0.6 * len(columns), 1.6 + 0.36 * len(rows))
     effect, p, fdr = (figures.traits[key][np.ix_(rows, columns)] for key in ("effect", "p", "fdr"))
     sided = np.array([effect_symbol(figures.traits["test"][column]) == "r" for column in columns])
