@@ -165,3 +165,48 @@ def test_a_link_brings_its_module_into_view_in_the_list(show):
     page = show(cormod.find_modules(planted(60, (6,) * 30, 0, 0.9)[0], at=0.7))
     page.click("#map-plot a[href='#M30']")
     expect(page.locator("#module-list a[href='#M30']")).to_be_in_viewport()
+
+
+def test_the_address_names_the_module_that_is_shown(show):
+    page = show(study())
+    page.click("#map-plot a[href='#M2']")
+    page.fill("#search", "sym33")
+    assert page.evaluate("location.hash") == "#M3"
+    page.fill("#search", "")
+    page.select_option("#list-controls select", label="weight")
+    assert page.evaluate("location.hash") == "#M1/0"
+    expect(page.locator("#module-page h2")).to_contain_text("M1:")
+
+
+def test_a_searched_gene_is_marked_and_has_neighbours_although_it_is_no_hub(show):
+    result = study((40, 12))
+    last = result.members(1).iloc[-1]
+    page = show(result)
+    page.fill("#search", last["symbol"])
+    for plot in ("Network", "Profile"):
+        expect(page.locator(f"svg[aria-label^='{plot}'] .found")).to_have_text(last["symbol"])
+    assert page.locator("tr.found td").first.inner_text() == "40"
+    assert "found" in page.locator("#module-page tr").last.get_attribute("class")
+    edges = result.edges[(result.edges[["source", "target"]] == last["feature"]).any(axis=1)]
+    best = edges.loc[edges["correlation"].abs().idxmax()]
+    (other,) = {best["source"], best["target"]} - {last["feature"]}
+    expected = f"neighbours: Sym{int(other[1:])} (r = {best['correlation']:.2f}, M1)"
+    assert expected in page.inner_text(".sought")
+
+
+def test_search_takes_lists_other_ids_and_names(show):
+    result = study()
+    page = show(
+        replace(
+            result,
+            modules=result.modules.assign(entrez=np.arange(56) + 7000.0),
+            module_summary=result.module_summary.assign(name=["", "Sym1 signalling", ""]),
+            summary=result.summary | {"annotations": [*result.summary["annotations"], "entrez"]},
+        )
+    )
+    page.fill("#search", "Sym1, sym33 7034;Nope")
+    expect(page.locator("#module-list a b")).to_have_text(["M3", "M1"])
+    expect(page.locator("tr.found")).to_have_count(2)
+    expect(page.locator("#module-list")).to_contain_text("Not found: Nope.")
+    page.fill("#search", "sym1 signal")
+    expect(page.locator("#module-list a b")).to_have_text(["M2"])

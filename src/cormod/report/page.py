@@ -12,8 +12,9 @@ from cormod.report.methods import methods
 from cormod.report.payload import payload
 from cormod.results.data import ResultData
 
-_SCRIPTS = ("draw.js", "overview.js")
-_LEVEL_SCRIPTS = ("level.js", "module.js", "browse.js")  # They run once for each level.
+_SCRIPTS = ("draw.js", "overview.js", "genes.js")
+# These run once for each level.
+_LEVEL_SCRIPTS = ("level.js", "search.js", "module.js", "browse.js")
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cormod.analysis.naming import descriptions
+from cormod.analysis.naming import descriptions, spellings
 from cormod.core.arrays import Floats, Ints
 from cormod.core.errors import InputError
 from cormod.prepare.scores import evenly
@@ -17,7 +17,7 @@ from cormod.results.text import plain
 
 MAX_BYTES = 8_000_000
 _LONGEST_TEXT = 120
-_SETS, _CURVE_POINTS = 8, 150
+_SETS, _CURVE_POINTS, _NEIGHBOURS = 8, 150, 5
 
 
 def _short(texts: Any) -> list[str]:
@@ -57,14 +57,57 @@ def _samples(figures: Figures, most: int) -> tuple[Ints, dict[str, list[Any]]]:
     return shown, _columns(checks.iloc[shown])
 
 
-def _features(figures: Figures, listed: list[Ints], most: int) -> dict[str, list[Any]]:
-    """The members of each module in turn, then features without one, for the search."""
+def _listed(figures: Figures, budget: float) -> tuple[list[Ints], Ints]:
+    """Each module's members in the page; and those in turn, then features without a module."""
+    most, hubs = int(60_000 * budget), figures.hubs[: int(2000 * budget)]
+    fits = sum(map(len, hubs)) <= most
+    listed = [rows if fits else rows[: most // len(hubs)] for rows in hubs]
+    return listed, np.concatenate([*listed, np.flatnonzero(figures.labels == 0)])[:most]
+
+
+def _features(figures: Figures, rows: Ints) -> dict[str, list[Any]]:
     modules = figures.result.modules
-    rows = np.concatenate([*listed, np.flatnonzero(figures.labels == 0)])[:most]
     ids, names = modules["feature"].to_numpy()[rows], figures.names[rows]
     about = descriptions(modules[figures.result.summary["annotations"]])
     ours = modules.drop(columns=["sign", *figures.result.summary["annotations"]]).iloc[rows]
     return _columns(ours.assign(name=np.where(names == ids, "", names), about=about.iloc[rows]))
+
+
+def _aliases(figures: Figures, rows: Ints) -> list[str]:
+    """Each feature's ids besides the two that the page shows, between tabs."""
+    table = figures.result.modules.iloc[rows]
+    ways = spellings(pd.Index(table["feature"]), table[figures.result.summary["annotations"]])
+    return [
+        "\t".join(_short(sorted(set(others) - {"", name, id_})))
+        for name, id_, *others in zip(figures.names[rows], *ways.values(), strict=True)
+    ]
+
+
+def _neighbours(figures: Figures, rows: Ints, most: int) -> list[list[int]]:
+    """Each feature's strongest edges, as the other end's place in `rows` and 100 r, in turn."""
+    links, place = figures.result.links, np.full(len(figures.labels), -1)
+    place[rows] = np.arange(len(rows))
+    ends = place[links[["source", "target"]].to_numpy(int)]
+    inside = (ends >= 0).all(axis=1)
+    ends, r = ends[inside], np.repeat(links["correlation"].to_numpy(float)[inside], 2)
+    own, other = ends.ravel(), ends[:, ::-1].ravel()
+    order = np.lexsort((-np.abs(r), own))
+    pairs = np.column_stack([other, np.nan_to_num(100 * r).round().astype(int)])[order]
+    groups = np.split(pairs, np.searchsorted(own[order], np.arange(1, len(rows))))
+    return [group[:most].ravel().tolist() for group in groups]
+
+
+def _genes(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
+    """What a search tells of each feature. Long tables get fewer neighbours, and no profiles."""
+    listed, rows = _listed(figures, budget)
+    members, profiles = np.concatenate(listed), None
+    if len(members) * len(shown) <= 1_500_000 * budget:
+        values = figures.result.profiles.iloc[figures.profile_rows[members]]
+        values = values[figures.samples[shown]].to_numpy() * np.sqrt(len(figures.samples) - 1)
+        profiles = _letters(values, 3)
+    most = min(_NEIGHBOURS, int(150_000 * budget) // len(rows))
+    neighbours = _neighbours(figures, rows, most)
+    return {"aliases": _aliases(figures, rows), "neighbours": neighbours, "profiles": profiles}
 
 
 def _curves(figures: Figures, module: int, name: str) -> dict[str, Any]:
@@ -129,10 +172,8 @@ def _enrichment(figures: Figures, modules: int) -> dict[str, list[Any]] | None:
 
 def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
     """At a budget of 1, an ordinary study is shown whole."""
-    result, most_features = figures.result, int(60_000 * budget)
-    hubs = figures.hubs[: int(2000 * budget)]
-    fits = sum(map(len, hubs)) <= most_features
-    listed = [rows if fits else rows[: most_features // len(hubs)] for rows in hubs]
+    result, (listed, features) = figures.result, _listed(figures, budget)
+    hubs = figures.hubs[: len(listed)]
     eigengenes = figures.eigengenes[shown, : len(hubs)].T * np.sqrt(len(figures.samples) - 1)
     pages = [
         {
@@ -156,7 +197,7 @@ def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
         "map": {name: _numbers(values, 4) for name, values in discs.items()},
         "modules": _columns(result.module_summary.iloc[: len(hubs)]),
         "pages": pages,
-        "features": _features(figures, listed, most_features),
+        "features": _features(figures, features),
         "traits": _traits(figures, listed, shown, int(60 * budget) + 1),
         "enrichment": _enrichment(figures, len(hubs)),
     }
@@ -165,13 +206,15 @@ def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
 def _data(levels: list[Figures], budget: float) -> dict[str, Any]:
     figures, colours = levels[-1], {"positive": drawn.POSITIVE, "negative": drawn.NEGATIVE}
     shown, samples = _samples(figures, int(600 * budget))
+    levels = [level for level in levels if level.hubs]
     return {
         "colours": {"palette": drawn.PALETTE, **colours},
         "inTime": figures.result.summary["options"]["time_series"],
         "selection": plain(figures.selection()),
         "samples": samples,
         "allSamples": len(figures.samples),
-        "levels": [_level(level, shown, budget) for level in levels if level.hubs],
+        "levels": [_level(level, shown, budget) for level in levels],
+        "genes": _genes(levels[-1], shown, budget) if levels else None,
     }
 
 

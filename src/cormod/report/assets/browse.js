@@ -1,18 +1,8 @@
 // The list of modules, its search, and links such as #M3.
 
-const browsing = { query: "", trait: undefined, open: modules[0] };
-
-const holds = (text) => browsing.query !== "" && text.toLowerCase().includes(browsing.query);
-const matches = (feature) => holds(feature.feature) || holds(feature.name) || holds(feature.about);
-
-/** Why a module answers the search, and how well; undefined if it does not. */
-function answer(module) {
-  if ([`${mark.toLowerCase()}${module.module}`, `${module.module}`].includes(browsing.query)) return { rank: 0, text: titleOf(module) };
-  const found = module.members.filter(matches);
-  const exact = found.some((f) => [f.feature, f.name].some((text) => text.toLowerCase() === browsing.query));
-  const texts = [...module.sets.map((hit) => hit.set).filter(holds), ...found.map(nameOf)];
-  return texts.length ? { rank: exact ? 1 : 2, text: texts.slice(0, 8).join(", ") } : undefined;
-}
+const browsing = { trait: undefined, open: modules[0] };
+const sortedBy = () => browsing.trait && traits.indexOf(browsing.trait);
+const address = ({ module }, trait) => `#${mark}${module}` + (trait === undefined ? "" : `/${trait}`);
 
 function entry({ module, text }) {
   const trait = browsing.trait ?? traits[rankedTraits(module)[0]];
@@ -21,24 +11,27 @@ function entry({ module, text }) {
     module.caution && "may be technical",
     tracks && `${trait.name} ${effectText(trait, module.module)}`,
   ].filter(Boolean);
-  const href = `#${mark}${module.module}` + (browsing.trait ? `/${traits.indexOf(trait)}` : "");
+  const href = address(module, sortedBy());
   return html("a", { href, "data-module": module.module, class: module === browsing.open ? "open" : "" },
     html("b", {}, `${mark}${module.module}`), ` · ${count(module.size)} features`,
     html("small", {}, text), tags.length > 0 && html("small", {}, tags.join(" · ")));
 }
 
 function showList() {
-  const { query, trait } = browsing;
+  const [{ query, missing }, { trait }] = [search, browsing];
   const order = ({ module }) => (trait ? trait.p[module.module - 1] : module.module);
   const found = modules
     .map((module) => ({ module, ...(query ? answer(module) : { rank: 0, text: titleOf(module) }) }))
     .filter(({ text }) => text !== undefined)
-    .sort((a, b) => a.rank - b.rank || order(a) - order(b));
-  const outside = features.filter((feature) => feature.module === 0 && matches(feature)).slice(0, 10);
+    .sort((a, b) => a.rank - b.rank || b.hits - a.hits || order(a) - order(b));
+  const outside = features.filter((feature) => feature.module === 0 && matches(feature));
   fill(part("module-list"),
+    missing.length > 0 && note(`Not found: ${missing.join(", ")}.`),
     found.map(entry),
-    outside.map((feature) => note(`${nameOf(feature)} is in no ${noun}: ${feature.reason}.`)),
-    found.length + outside.length === 0 && note("Nothing matches."),
+    outside.slice(0, 10).map((feature) =>
+      note(`${nameOf(feature)} is in no ${noun}: ${feature.reason}. `, neighbourList(feature))),
+    outside.length > 10 && note(`${count(outside.length - 10)} more are in no ${noun}.`),
+    found.length + outside.length + missing.length === 0 && note("Nothing matches."),
     features.length < level.totals.features &&
       note(`This page holds ${count(features.length)} of the ${count(level.totals.features)} features, ` +
         `and ${count(modules.length)} of the ${count(level.totals.modules)} ${noun}s; modules.tsv has all.`));
@@ -50,7 +43,14 @@ function open(module, trait) {
   for (const item of part("module-list").querySelectorAll("a")) {
     item.classList.toggle("open", +item.dataset.module === module.module);
   }
-  showModule(module, matches, trait);
+  showModule(module, trait, (chosen) => choose(module, chosen));
+}
+
+/** Opens a module without a link. The address follows, but typing must not fill the history. */
+function choose(module, trait) {
+  open(module, trait);
+  const hash = address(module, trait);
+  if (hash !== location.hash) history.replaceState(null, "", hash);
 }
 
 function follow(hash) {
@@ -63,14 +63,14 @@ function follow(hash) {
 
 if (modules.length) {
   part("search").oninput = (event) => {
-    browsing.query = event.target.value.trim().toLowerCase();
-    open(showList() ?? browsing.open);
+    searchFor(event.target.value);
+    choose(showList() ?? browsing.open, sortedBy());
   };
   if (traits.length) {
     const names = ["size", ...traits.map((trait) => trait.name)];
     fill(part("list-controls"), menu("Sort by", names, 0, (index) => {
       browsing.trait = traits[index - 1];
-      open(showList() ?? browsing.open, index ? index - 1 : undefined);
+      choose(showList() ?? browsing.open, sortedBy());
     }));
   }
   addEventListener("hashchange", () => follow(location.hash));

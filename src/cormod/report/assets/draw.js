@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const { palette, positive: POSITIVE, negative: NEGATIVE } = data.colours;
 const GREY = "#8a949e";
+const FOUND = "#b34700";
 const FDR = 0.05;
 
 function filled(element, attributes, children) {

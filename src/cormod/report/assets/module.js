@@ -2,7 +2,6 @@
 
 const features = rowsOf(level.features).map((feature, row) => ({ ...feature, row }));
 const enriched = level.enrichment ? rowsOf(level.enrichment) : [];
-const nameOf = (feature) => feature.name || feature.feature;
 const link = (module, text = `${mark}${module}`) => html("a", { href: `#${mark}${module}` }, text);
 const links = (list) => list.map((module, at) => [at ? ", " : "", link(module)]);
 
@@ -45,9 +44,24 @@ function relatives(module) {
   ];
 }
 
-function memberTable(module, matches) {
+/** The few searched members that the plots and the notes have room for. */
+const sought = (module) => module.members.filter(matches).slice(0, 8);
+const emphasis = (member) => (matches(member) ? { class: "found", fill: FOUND, "font-weight": 700 } : {});
+
+function soughtSection(module) {
+  const [shown, all] = [sought(module), module.members.filter(matches).length];
+  return all > 0 && html("div", { class: "sought" },
+    shown.map((member) => html("p", {}, html("b", {}, nameOf(member)), member.name && ` (${member.feature})`,
+      ` is member ${count(module.members.indexOf(member) + 1)} of ${count(module.size)}, ` +
+        `with a membership of ${member.membership.toFixed(2)}. `, neighbourList(member))),
+    all > shown.length && note(`The table marks ${count(all - shown.length)} more.`));
+}
+
+function memberTable(module) {
   const some = (key) => module.members.some((member) => member[key]);
+  const ranks = new Map(module.members.map((member, at) => [member, at + 1]));
   const columns = [
+    ["rank", (member) => ranks.get(member)],
     some("name") && ["name", (member) => html("b", {}, member.name)],
     ["feature", (member) => member.feature],
     ["membership", (member) => member.membership.toFixed(2)],
@@ -56,36 +70,56 @@ function memberTable(module, matches) {
     some("second_module") && ["second module", (member) => member.second_module > 0 && link(member.second_module)],
     some("about") && ["description", (member) => member.about],
   ].filter(Boolean);
-  const ordered = [...module.members.filter(matches), ...module.members.filter((m) => !matches(m))];
-  const shown = ordered.slice(0, 1000);
+  const shown = module.members.filter((member, at) => at < 1000 || matches(member)).slice(0, 2000);
   const rows = shown.map((member) => columns.map(([, cell]) => cell(member)));
   return [
     html("h3", {}, "Members, hubs first"),
     table(columns.map(([name]) => name), rows, (at) => (matches(shown[at]) ? { class: "found" } : {})),
-    shown.length < module.size && note(`The first ${count(shown.length)}; ${mark === "S" ? "supermodules/" : ""}modules.tsv has all.`),
+    shown.length < module.size && note(`${count(shown.length)} of the ${count(module.size)} are shown; ${mark === "S" ? "supermodules/" : ""}modules.tsv has all.`),
   ];
 }
 
+/** The hubs' ring and edges, joined by the searched members and their neighbours in the module. */
+function networkOf(module) {
+  const order = [...module.ring];
+  const edges = module.source.map((source, at) => [source, module.target[at], module.correlation[at]]);
+  const searched = sought(module);
+  for (const member of searched) {
+    const rank = module.members.indexOf(member);
+    if (!order.includes(rank)) order.push(rank);
+    for (const [at, { feature, r }] of neighboursOf(member).entries()) {
+      const other = module.members.findIndex((each) => each.feature === feature);
+      // More newcomers than this would crowd the ring.
+      if (other >= 0 && !order.includes(other) && at < 8 / searched.length) order.push(other);
+      const drawn = edges.some(([a, b]) => (a === rank && b === other) || (a === other && b === rank));
+      if (order.includes(other) && !drawn) edges.push([rank, other, r]);
+    }
+  }
+  return { order, edges };
+}
+
 function networkPlot(module) {
-  const order = module.ring;
+  const { order, edges } = networkOf(module);
   const angle = (rank) => (360 * order.indexOf(rank)) / order.length;
   const place = (rank, distance) =>
     [Math.cos, Math.sin].map((wave) => 230 + distance * wave((angle(rank) * Math.PI) / 180));
-  const chords = module.source.map((source, at) => {
-    const [from, to] = [place(source, 115), place(module.target[at], 115)];
+  const chords = edges.map(([source, target, strength]) => {
+    const [from, to] = [place(source, 115), place(target, 115)];
     const bend = from.map((value, axis) => 230 + 0.3 * (value + to[axis] - 460));
-    const strength = module.correlation[at];
     return svg("path", {
       d: `M${from}Q${bend} ${to}`, fill: "none", stroke: signed(strength), opacity: 0.45,
       "stroke-width": 0.5 + 1.6 * strength ** 2,
     }, tip(`r = ${strength}`));
   });
-  const nodes = module.members.slice(0, order.length).map((member, rank) => {
+  const nodes = order.filter((rank) => module.members[rank]).map((rank) => {
+    const member = module.members[rank];
     const left = angle(rank) > 90 && angle(rank) < 270;
     const weight = { "font-weight": rank < 5 ? 700 : 400, "font-size": nameOf(member).length > 13 ? 9.5 : 12 };
     return [
       dot(...place(rank, 115), signed(member.membership), nameOf(member), 3 + 5 * member.membership ** 2),
-      label(...place(rank, 127), cut(nameOf(member), 18), left ? "end" : "start", angle(rank) + 180 * left, weight),
+      label(...place(rank, 127), cut(nameOf(member), 18), left ? "end" : "start", angle(rank) + 180 * left,
+        { ...weight, ...emphasis(member) }),
+      matches(member) && ring(...place(rank, 115), 10),
     ];
   });
   return picture(460, 460, `Network of ${mark}${module.module}`, chords, nodes);
@@ -104,15 +138,20 @@ function profilePlot(module, trait) {
     const box = { x: left + at * wide, y, width: wide * 0.85, height, fill: signed(eigengene[row]) };
     return svg("rect", box, tip(samples[row].sample));
   });
-  const lines = profile.map((letters, rank) => [
-    label(left - 6, top + (rank + 0.5) * high, cut(nameOf(members[rank]), 18), "end", 0, { "font-size": 10.5 }),
+  const hubs = members.slice(0, profile.length);
+  const shown = [...hubs, ...sought(module).filter((member) => !hubs.includes(member) && profileOf(member))];
+  const lines = shown.map((member, rank) => [
+    label(left - 6, top + (rank + 0.5) * high, cut(nameOf(member), 18), "end", 0,
+      { "font-size": 10.5, ...emphasis(member) }),
     order.map((row, at) => svg("rect", {
       x: left + at * wide, y: top + rank * high, width: wide, height: high - 1,
-      fill: diverging(1.2 * decode(letters, row)), "shape-rendering": "crispEdges",
+      fill: diverging(1.2 * decode(profile[rank] ?? profileOf(member), row)), "shape-rendering": "crispEdges",
     })),
+    matches(member) &&
+      svg("rect", { x: left, y: top + rank * high, width: 335, height: high - 1, fill: "none", stroke: "black" }),
   ]);
   const sorting = data.inTime ? "time" : trait ? trait.name : "the eigengene";
-  const bottom = top + profile.length * high;
+  const bottom = top + shown.length * high;
   return picture(460, bottom + 24, `Profile of ${mark}${module.module}`,
     label(left - 6, 65, "eigengene", "end"), bars, lines,
     label(460, bottom + 13, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
@@ -203,17 +242,16 @@ function enrichmentSection(module) {
   ];
 }
 
-function showModule(module, matches, position = rankedTraits(module)[0]) {
-  const again = (chosen) => showModule(module, matches, chosen);
-  const [trait, found] = [traits[position], module.members.filter(matches)];
+function showModule(module, chosen, onTrait) {
+  const position = chosen ?? rankedTraits(module)[0];
+  const trait = traits[position];
   const tracked = trait && trait.fdr[module.module - 1] <= FDR ? trait : undefined;
   fill(part("module-page"),
     html("h2", {}, `${mark}${module.module}: ${titleOf(module)}`),
     module.name && note(`Hubs: ${module.hubs}`),
     module.caution && html("p", { class: "warning" }, `It may be technical: ${module.caution}.`),
     facts(module),
-    found.length > 0 && html("p", { class: "warning" }, "Matches: ",
-      found.slice(0, 8).map((member) => `${nameOf(member)} (${member.membership.toFixed(2)})`).join(", ")),
+    soughtSection(module),
     relatives(module),
     html("div", { class: "pair" },
       html("div", {}, html("h3", {}, "Edges among the hubs"), networkPlot(module),
@@ -221,7 +259,10 @@ function showModule(module, matches, position = rankedTraits(module)[0]) {
           new Set([...module.source, ...module.target]).size < module.ring.length &&
             " A hub without a line has its edges elsewhere in the network.")),
       html("div", {}, html("h3", {}, "Profile"), profilePlot(module, tracked))),
-    trait && traitSection(module, position, again),
+    trait && traitSection(module, position, onTrait),
     level.enrichment && enrichmentSection(module),
-    memberTable(module, matches));
+    memberTable(module));
+  // The table keeps its order, so it scrolls to the first searched member.
+  const row = part("module-page").querySelector("tr.found");
+  if (row) row.closest(".scroll").scrollTop = row.offsetTop - 60;
 }
