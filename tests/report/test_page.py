@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -210,3 +211,28 @@ def test_search_takes_lists_other_ids_and_names(show):
     expect(page.locator("#module-list")).to_contain_text("Not found: Nope.")
     page.fill("#search", "sym1 signal")
     expect(page.locator("#module-list a b")).to_have_text(["M2"])
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_text("utf-8")
+
+
+def test_a_gene_list_is_copied_and_downloaded_hubs_first(show):
+    page, members = show(study()), study().members(1)
+    page.fill("#search", members["symbol"].iloc[-1])
+    assert saved(page, page.get_by_text("Download ids")).split() == list(members["feature"])
+    page.get_by_text("Copy names").click()
+    page.fill("#search", "")
+    page.press("#search", "ControlOrMeta+v")
+    assert page.input_value("#search").split() == list(members["symbol"])
+
+
+def test_every_plot_is_saved_as_svg_with_its_legend(show):
+    page = show(study(markup=True))
+    files = [ElementTree.fromstring(saved(page, b)) for b in page.locator(".plot > button").all()]
+    assert len(files) == page.locator("svg").count()
+    assert all(file.tag.endswith("}svg") and file.get("font-family") for file in files)
+    assert not any(file.findall(f".//{{*}}{tag}") for file in files for tag in ("a", "script"))
+    assert "50%" in files[0].itertext()

@@ -12,7 +12,7 @@ from cormod.report.methods import methods
 from cormod.report.payload import payload
 from cormod.results.data import ResultData
 
-_SCRIPTS = ("draw.js", "overview.js", "genes.js")
+_SCRIPTS = ("draw.js", "save.js", "overview.js", "genes.js")
 # These run once for each level.
 _LEVEL_SCRIPTS = ("level.js", "search.js", "module.js", "browse.js")
 

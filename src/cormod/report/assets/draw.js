@@ -47,7 +47,8 @@ const effectText = (trait, module) =>
   `${hasLevels(trait) ? "eta" : "r"} = ${trait.effect[module - 1].toFixed(2)}`;
 
 function picture(width, height, name, ...children) {
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, children);
+  const plot = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, children);
+  return saveable(plot, name);
 }
 
 function label(x, y, text, anchor = "middle", turn = 0, style = {}) {
@@ -57,8 +58,8 @@ function label(x, y, text, anchor = "middle", turn = 0, style = {}) {
 
 function legend(entries) {
   const entry = ([colour, text]) => {
-    const dot = html("i");
-    dot.style.background = colour;
+    const dot = colour && html("i");
+    if (dot) dot.style.background = colour;
     return html("span", {}, dot, text);
   };
   return html("div", { class: "legend" }, entries.map(entry));

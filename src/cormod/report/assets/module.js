@@ -74,6 +74,10 @@ function memberTable(module) {
   const rows = shown.map((member) => columns.map(([, cell]) => cell(member)));
   return [
     html("h3", {}, "Members, hubs first"),
+    html("div", { class: "controls" },
+      some("name") && listButtons(mark + module.module, "names", [...new Set(module.members.map(nameOf))]),
+      listButtons(mark + module.module, "ids", module.members.map((member) => member.feature)),
+      module.members.length < module.size && `These lists hold only the first ${count(module.members.length)}.`),
     table(columns.map(([name]) => name), rows, (at) => (matches(shown[at]) ? { class: "found" } : {})),
     shown.length < module.size && note(`${count(shown.length)} of the ${count(module.size)} are shown; ${mark === "S" ? "supermodules/" : ""}modules.tsv has all.`),
   ];
