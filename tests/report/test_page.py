@@ -76,6 +76,7 @@ def test_no_modules(show):
     assert page.inner_text("h1").startswith("No modules")
     assert page.locator("#sample-plots svg").count() > 0
     assert page.locator("#modules").count() == 0
+    assert all(step in page.inner_text("#next") for step in ("--adjust", "cormod samples"))
 
 
 def test_no_modules_with_traits_and_gene_sets(show):
@@ -114,7 +115,7 @@ def test_nesting_and_second_modules(show):
 @pytest.mark.parametrize("options", [{}, {"damping": "none"}, {"grid": (0.2, 0.3)}])
 def test_the_default_method_shows_its_steps(show, options):
     page = show(cormod.find_modules(planted(40, (20, 15), 150, 0.8)[0], **options))
-    assert "FDR against chance" in page.inner_text("#module-page")
+    assert "(FDR) against chance" in page.inner_text("#module-page")
     assert ("were damped" in page.inner_text("#methods")) == ("damping" not in options)
 
 
@@ -236,3 +237,19 @@ def test_every_plot_is_saved_as_svg_with_its_legend(show):
     assert all(file.tag.endswith("}svg") and file.get("font-family") for file in files)
     assert not any(file.findall(f".//{{*}}{tag}") for file in files for tag in ("a", "script"))
     assert "50%" in files[0].itertext()
+
+
+@pytest.mark.parametrize(("samples", "expected"), [(30, True), (60, False)])
+def test_low_stability_is_flagged(show, samples, expected):
+    result = cormod.find_modules(planted(samples, (20, 12), 15, 0.85)[0], at=0.7)
+    page = show(replace(result, module_summary=result.module_summary.assign(stability=[0.29, 0.3])))
+    expect(page.locator("#module-list a:has(.flag) b")).to_have_text(["M1"])
+    text = page.inner_text("#module-page")
+    assert "seldom returns" in text and ("that is expected" in text) == expected
+
+
+def test_the_glossary_explains_the_terms(show):
+    page = show(study())
+    terms = set(page.locator("#glossary dt").all_inner_texts())
+    assert terms >= {"Null tables", "eta", "Damped", "Eigengene", "FDR", "Supermodule"}
+    assert page.locator("#next").count() == 0

@@ -14,6 +14,7 @@ function entry({ module, text }) {
   const href = address(module, sortedBy());
   return html("a", { href, "data-module": module.module, class: module === browsing.open ? "open" : "" },
     html("b", {}, `${mark}${module.module}`), ` · ${count(module.size)} features`,
+    unstable(module) && html("span", { class: "flag" }, "low stability"),
     html("small", {}, text), tags.length > 0 && html("small", {}, tags.join(" · ")));
 }
 

@@ -13,13 +13,25 @@ for (const hit of enriched) modules[hit.module - 1].sets.push(hit);
 const rankedTraits = ({ module }) =>
   range(traits.length).sort((a, b) => traits[a].p[module - 1] - traits[b].p[module - 1]);
 
+const LOW_STABILITY = 0.3;
+const FEW_SAMPLES = 40;
+const unstable = (module) => (module.stability ?? 1) < LOW_STABILITY;
+
+function stabilityWarning(module) {
+  const advice = data.allSamples < FEW_SAMPLES
+    ? `With only ${data.allSamples} samples that is expected, even of a real module.`
+    : "Treat its list of members as tentative.";
+  return unstable(module) && html("p", { class: "warning" },
+    `Low stability: this ${noun} seldom returns when half of the samples are analysed. ${advice}`);
+}
+
 function facts(module) {
   const fact = (value, text) => html("div", {}, html("b", {}, value), text);
   return html("div", { class: "facts" },
     fact(count(module.size), module.negative ? `features, ${module.negative} of them opposite` : "features"),
-    fact(percent(module.variance_explained), "of variance in the eigengene"),
-    "stability" in module && fact(module.stability.toFixed(2), "stability in half-samples"),
-    "fdr" in module && fact(probability(module.fdr), `FDR against chance (p ${probability(module.p)})`));
+    fact(percent(module.variance_explained), "of their variation is in the summary profile (eigengene)"),
+    "stability" in module && fact(module.stability.toFixed(2), "stability with half of the samples"),
+    "fdr" in module && fact(probability(module.fdr), `false discovery rate (FDR) against chance (p ${probability(module.p)})`));
 }
 
 function relatives(module) {
@@ -242,7 +254,7 @@ function enrichmentSection(module) {
     html("h3", {}, "Gene sets"),
     module.sets.length
       ? table(["set", "members", "overlap", "fold", "FDR", "genes"], module.sets.map(row))
-      : note("No gene set is enriched at an FDR of 10%."),
+      : note("No gene set is enriched at a false discovery rate (FDR) of 10%."),
   ];
 }
 
@@ -254,6 +266,7 @@ function showModule(module, chosen, onTrait) {
     html("h2", {}, `${mark}${module.module}: ${titleOf(module)}`),
     module.name && note(`Hubs: ${module.hubs}`),
     module.caution && html("p", { class: "warning" }, `It may be technical: ${module.caution}.`),
+    stabilityWarning(module),
     facts(module),
     soughtSection(module),
     relatives(module),

@@ -32,7 +32,7 @@ function selectionPlot(panel) {
     },
   );
   const entries = curves.map((curve, index) => [colour(index), curve.name]);
-  const nulls = curves.some((curve) => curve.null) && note("Dashes: the same search on null data, which have no modules.");
+  const nulls = curves.some((curve) => curve.null) && note("Dashes: the same search on null tables, which are made to have no modules.");
   return html("div", {}, plot, legend(entries), nulls);
 }
 
