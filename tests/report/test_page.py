@@ -1,5 +1,6 @@
 """The report in a real browser."""
 
+import re
 import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -253,3 +254,22 @@ def test_the_glossary_explains_the_terms(show):
     terms = set(page.locator("#glossary dt").all_inner_texts())
     assert terms >= {"Null tables", "eta", "Damped", "Eigengene", "FDR", "Supermodule"}
     assert page.locator("#next").count() == 0
+
+
+def test_a_phone_gets_a_readable_heat_map_and_no_sideways_scroll(show):
+    page = show(study(markup=True))
+    page.set_viewport_size({"width": 375, "height": 700})
+    expect(page.locator("#trait-plot svg")).to_have_attribute("style", re.compile("width"))
+    assert page.locator("#trait-plot rect").first.bounding_box()["height"] > 18
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert all(text in page.inner_text("#trait-plot .legend") for text in ("r:", "-0.8", "eta:"))
+
+
+def test_the_keyboard_reaches_a_module_in_a_few_keys(show):
+    page = show(study())
+    for key in ("Tab", "Enter", "Tab", "Tab", "Tab", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#module-page h2")).to_contain_text("M2:")
+    page.keyboard.press("Tab")
+    expect(page.locator("#module-page :focus")).to_have_count(1)
+    assert page.locator("svg a:not([tabindex='-1'])").count() == 0

@@ -12,7 +12,7 @@ function entry({ module, text }) {
     tracks && `${trait.name} ${effectText(trait, module.module)}`,
   ].filter(Boolean);
   const href = address(module, sortedBy());
-  return html("a", { href, "data-module": module.module, class: module === browsing.open ? "open" : "" },
+  return html("a", { href, "data-module": module.module },
     html("b", {}, `${mark}${module.module}`), ` · ${count(module.size)} features`,
     unstable(module) && html("span", { class: "flag" }, "low stability"),
     html("small", {}, text), tags.length > 0 && html("small", {}, tags.join(" · ")));
@@ -39,10 +39,26 @@ function showList() {
   return found[0]?.module;
 }
 
+const items = () => [...part("module-list").querySelectorAll("a[data-module]")];
+
+/** The list is one tab stop, and the arrow keys move within it. */
+function step(event) {
+  const all = items();
+  const at = all.indexOf(event.target);
+  const next = all[{ ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: all.length - 1 }[event.key]];
+  if (at < 0 || !next) return;
+  event.preventDefault();
+  choose(modules[next.dataset.module - 1], sortedBy());
+  next.focus();
+}
+
 function open(module, trait) {
   browsing.open = module;
-  for (const item of part("module-list").querySelectorAll("a")) {
-    item.classList.toggle("open", +item.dataset.module === module.module);
+  const all = items();
+  const current = all.find((item) => +item.dataset.module === module.module);
+  for (const item of all) {
+    item.classList.toggle("open", item === current);
+    item.tabIndex = item === (current ?? all[0]) ? 0 : -1;
   }
   showModule(module, trait, (chosen) => choose(module, chosen));
 }
@@ -74,6 +90,7 @@ if (modules.length) {
       choose(showList() ?? browsing.open, sortedBy());
     }));
   }
+  part("module-list").onkeydown = step;
   addEventListener("hashchange", () => follow(location.hash));
   // A link to the module that the address already names fires no hashchange.
   addEventListener("click", (event) => {
