@@ -125,7 +125,7 @@ def test_ids_and_dates_are_not_traits(y):
     sheet = pd.DataFrame(
         {
             "mouse": numbers + 7,
-            "code": np.arange(48),
+            "code": np.r_[np.nan, 1:48],
             "Sac_Date": numbers % 3,
             "born": pd.Timestamp("2020-01-01") + pd.to_timedelta(numbers % 4, "D"),
             "age": numbers + 20,

@@ -203,9 +203,11 @@ class Figures:
         names = [
             ", ".join(a.levels[c] for a, c in zip(arms, cell[1:], strict=True)) for cell in cells
         ]
+        values = np.where(known, values, np.nan)[order]
         return {
             "label": across.name,
-            "values": np.where(known, values, np.nan)[order],
+            "values": values,
+            "places": values + (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.3 * bool(levels),
             "levels": levels,
             "series": series[order],
             "series_names": names,
@@ -213,15 +215,16 @@ class Figures:
             "grouped": bool(across.levels),
         }
 
-    def group_means(self, module: int, name: str) -> list[Floats]:
-        """For each series, the places of its groups and their mean eigengene, in deviations."""
-        view = self.trait_values(name)
+    def group_means(self, view: dict[str, Any]) -> list[dict[str, Any]]:
+        """For each series of a term's plot, its groups' places, and modules × their means."""
         if not view["grouped"]:
             return []
-        means = pd.Series(self.scores(module)).groupby([view["series"], view["values"]]).mean()
-        places, series = (means.index.get_level_values(level) for level in (1, 0))
+        scores = pd.DataFrame(self.eigengenes * np.sqrt(len(self.samples) - 1))
+        means = scores.groupby([view["series"], view["values"]]).mean()
+        series, places = (means.index.get_level_values(level).to_numpy() for level in (0, 1))
         return [
-            np.array([places, means])[:, series == at] for at in range(len(view["series_names"]))
+            {"x": places[series == at], "y": means.to_numpy()[series == at].T}
+            for at in range(len(view["series_names"]))
         ]
 
     def survival(self, module: int, name: str) -> list[dict[str, Any]]:

@@ -144,7 +144,11 @@ def _traits(figures: Figures, listed: list[Ints], shown: Ints, most: int) -> dic
                 "levels": _short(view["levels"]),
                 "series": view["series"][shown].tolist(),
                 "seriesNames": _short(view["series_names"]),
-                "grouped": view["grouped"],
+                "places": _numbers(view["places"][shown], 5),
+                "means": [
+                    {"x": each["x"].tolist(), "y": each["y"][: len(listed)].round(2).tolist()}
+                    for each in figures.group_means(view)
+                ],
                 "curves": [_curves(figures, module + 1, name) for module in range(len(listed))]
                 if tests["test"][column].startswith("cox")
                 else None,

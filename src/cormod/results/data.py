@@ -373,7 +373,7 @@ class ResultData:
             *(broad.findings() if broad is not None and broad.summary["n_modules"] else ()),
             describe.headline(self.module_summary, self.summary["n_analysed"], level),
             *filter(None, [self.summary["verdict"]]),
-            *describe.names(self.module_summary, level),
+            *describe.names(self.module_summary, self.enrichment, level),
             *describe.stability(self.module_summary),
             *describe.traits(self.traits, level),
             *describe.enrichment(self.enrichment, level),

@@ -27,8 +27,11 @@ def headline(modules: pd.DataFrame, analysed: int, level: str) -> str:
     )
 
 
-def names(modules: pd.DataFrame, level: str) -> list[str]:
-    """What the largest are called, and which may be technical."""
+def names(modules: pd.DataFrame, sets: pd.DataFrame | None, level: str) -> list[str]:
+    """What the most clearly enriched are called, and which may be technical."""
+    if sets is not None:
+        best = modules["module"].map(sets.groupby("module")["p"].min())
+        modules = modules.loc[best.sort_values(kind="stable").index]
     said = []
     for column, what in (("name", "a name"), ("caution", "signs of being technical")):
         if column in modules and len(rows := modules[modules[column] != ""]):

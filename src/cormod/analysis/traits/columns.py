@@ -116,7 +116,7 @@ def is_id(trait: Trait, samples: pd.Index) -> bool:
         return False
     if trait.role in (Role.ID, Role.SUBJECT):
         return True
-    if trait.count < len(samples):
+    if trait.count < 0.9 * len(samples):
         return False
     digits = pd.to_numeric(samples.str.extract(r"(\d+)\D*$")[0], errors="coerce")
-    return trait.role is not Role.TIME and bool((digits.to_numpy() == trait.values).all())
+    return trait.role is not Role.TIME and np.mean(digits.to_numpy() == trait.values) > 0.9

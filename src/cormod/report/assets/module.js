@@ -189,16 +189,11 @@ function survivalPlot(trait, { lines, text }) {
 }
 
 function groupPlot(module, trait) {
-  const jitter = (row) => (trait.levels.length ? (((row * 0.618) % 1) - 0.5) * 0.3 : 0);
   const heights = module.eigengene.map((value) => value / 100);
   const colour = (series) => palette[series % palette.length];
-  const means = (x, y) => trait.seriesNames.map((name, series) => {
-    const rows = range(heights.length).filter((row) => trait.series[row] === series && trait.values[row] !== null);
-    const points = [...new Set(rows.map((row) => trait.values[row]))].sort((a, b) => a - b).map((place) => {
-      const group = rows.filter((row) => trait.values[row] === place);
-      return [x(place), y(group.reduce((sum, row) => sum + heights[row], 0) / group.length)];
-    });
-    const line = name || !trait.levels.length ? `M${points.join("L")}` : "";
+  const means = (x, y) => trait.means.map((groups, series) => {
+    const points = groups.x.map((place, at) => [x(place), y(groups.y[module.module - 1][at])]);
+    const line = trait.seriesNames[series] || !trait.levels.length ? `M${points.join("L")}` : "";
     const bars = points.map(([across, up]) => `M${across - 9} ${up}h18`).join("");
     return points.length > 0 && svg("path", { d: line + bars, fill: "none", stroke: colour(series), "stroke-width": 1.6 });
   });
@@ -206,9 +201,9 @@ function groupPlot(module, trait) {
     { label: trait.label, values: trait.values, levels: trait.levels },
     { label: "eigengene (SD)", values: heights },
     (x, y) => [
-      trait.grouped && means(x, y),
-      trait.values.map((value, row) =>
-        value !== null && dot(x(value + jitter(row)), y(heights[row]), colour(trait.series[row]), samples[row].sample)),
+      means(x, y),
+      trait.places.map((place, row) =>
+        place !== null && dot(x(place), y(heights[row]), colour(trait.series[row]), samples[row].sample)),
     ],
     420,
   );
@@ -272,7 +267,7 @@ function showModule(module, chosen, onTrait) {
     relatives(module),
     html("div", { class: "pair" },
       html("div", {}, html("h3", {}, "Edges among the hubs"), networkPlot(module),
-        note("Each hub's three strongest edges to the others; blue is opposite.",
+        note("Each hub's three strongest correlations to the others; blue is opposite.",
           new Set([...module.source, ...module.target]).size < module.ring.length &&
             " A hub without a line has its edges elsewhere in the network.")),
       html("div", {}, html("h3", {}, "Profile"), profilePlot(module, tracked))),

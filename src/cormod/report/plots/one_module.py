@@ -181,17 +181,21 @@ def eigengene_trait(
         ax.set(ylabel="share without the event", ylim=(0, 1.03))
         ax.legend(title=about, frameon=False, fontsize="small", title_fontsize="small")
         return ax
-    x, levels, names = view["values"], view["levels"], literal(view["series_names"])
+    x, levels, names = view["places"], view["levels"], literal(view["series_names"])
     if levels:
-        x = x + (np.arange(len(x)) * 0.618 % 1 - 0.5) * 0.3
         ax.set_xticks(range(len(levels)), literal(levels), rotation=90 * (len(levels) > 5))
         ax.set_xlim(-0.5, len(levels) - 0.5)
     colours = np.resize(PALETTE, len(names))
     ax.scatter(x, figures.scores(module), 18, colours[view["series"]].tolist(), alpha=0.7, lw=0)
-    for means, colour, label in zip(
-        figures.group_means(module, name), colours, names, strict=False
-    ):
-        ax.plot(*means, "_-" if label or not levels else "_", color=colour, ms=16, label=label)
+    for means, colour, label in zip(figures.group_means(view), colours, names, strict=False):
+        ax.plot(
+            means["x"],
+            means["y"][module - 1],
+            "_-" if label or not levels else "_",
+            color=colour,
+            ms=16,
+            label=label,
+        )
     if len(names) > 1 and view["grouped"]:
         ax.legend(
             title=literal([view["series_label"]])[0],
