@@ -273,3 +273,12 @@ def test_the_keyboard_reaches_a_module_in_a_few_keys(show):
     page.keyboard.press("Tab")
     expect(page.locator("#module-page :focus")).to_have_count(1)
     assert page.locator("svg a:not([tabindex='-1'])").count() == 0
+
+
+def test_supermodules_are_offered_and_searched_when_there_are_no_modules(show):
+    frame = planted(40, (40, 30), 100, 0.8)[0]
+    broad = cormod.find_modules(frame).supermodules
+    page = show(replace(cormod.find_modules(frame, at=0.99), supermodules=broad))
+    page.click("#next a[href='#super-modules']")
+    page.fill("#super-search", "g00045")
+    expect(page.locator("#super-module-page svg .found")).to_have_count(2)

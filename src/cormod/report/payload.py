@@ -99,12 +99,12 @@ def _neighbours(figures: Figures, rows: Ints, most: int) -> list[list[int]]:
 
 def _genes(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
     """What a search tells of each feature. Long tables get fewer neighbours, and no profiles."""
-    listed, rows = _listed(figures, budget)
-    members, profiles = np.concatenate(listed), None
-    if len(members) * len(shown) <= 1_500_000 * budget:
-        values = figures.result.profiles.iloc[figures.profile_rows[members]]
-        values = values[figures.samples[shown]].to_numpy() * np.sqrt(len(figures.samples) - 1)
-        profiles = _letters(values, 3)
+    rows, profiles = _listed(figures, budget)[1], None
+    if len(rows) * len(shown) <= 3_000_000 * budget:
+        analysed = figures.profile_rows[rows]
+        values = figures.result.profiles.iloc[analysed][figures.samples[shown]].to_numpy()
+        letters = _letters(values * np.sqrt(len(figures.samples) - 1), 3)
+        profiles = [text if row >= 0 else "" for text, row in zip(letters, analysed, strict=True)]
     most = min(_NEIGHBOURS, int(150_000 * budget) // len(rows))
     neighbours = _neighbours(figures, rows, most)
     return {"aliases": _aliases(figures, rows), "neighbours": neighbours, "profiles": profiles}
@@ -222,11 +222,17 @@ def _data(levels: list[Figures], budget: float) -> dict[str, Any]:
     }
 
 
+def _json(data: dict[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
+
+
 def payload(levels: list[Figures]) -> str:
     """JSON that is safe inside a script element. The result's own level comes last."""
     for budget in 0.5 ** np.arange(5):
-        text = json.dumps(_data(levels, budget), separators=(",", ":"), allow_nan=False)
-        text = text.replace("<", r"\u003c")
+        data = _data(levels, budget)
+        text = _json(data)
+        if len(text) > MAX_BYTES and data["genes"] and data["genes"].pop("profiles"):
+            text = _json(data)  # Better to lose the profiles than half of the features.
         if len(text) <= MAX_BYTES:
             break
     return text

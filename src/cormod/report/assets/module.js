@@ -66,6 +66,7 @@ function soughtSection(module) {
     shown.map((member) => html("p", {}, html("b", {}, nameOf(member)), member.name && ` (${member.feature})`,
       ` is member ${count(module.members.indexOf(member) + 1)} of ${count(module.size)}, ` +
         `with a membership of ${member.membership.toFixed(2)}. `, neighbourList(member))),
+    !data.genes.profiles && note("To stay small, this page holds only the profiles of the leading hubs."),
     all > shown.length && note(`The table marks ${count(all - shown.length)} more.`));
 }
 
