@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import trait_tests
 
 from cormod import InputError
@@ -209,3 +211,30 @@ def test_a_lost_cell_and_an_uneven_batch_stay_in_the_model(y):
 def test_an_age_that_repeats_within_subjects_is_a_number(y):
     sheet = STUDY[["visit"]].assign(age=SUBJECTS.blocks + 30)
     assert trait_tests(y, sheet, SUBJECTS).traits["test"][1] == "correlation, group means"
+
+
+HEADINGS = ["time", "OS", "OS.time", "status", "date", "batch", "days_to_death", "arm", "dose", "x"]
+COLUMNS = [
+    [np.nan] * 12,
+    [None] * 12,
+    [1.0] * 12,
+    [0, 1] * 6,
+    [0, 0, 1, np.nan] * 3,
+    [1, 2, 3] * 4,
+    list("aabbcc") * 2,
+    ["a"] * 11 + ["b"],
+    [1e12 + i**2 for i in range(12)],
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@given(
+    st.dictionaries(st.sampled_from(HEADINGS), st.sampled_from(COLUMNS), min_size=1, max_size=4),
+    st.sampled_from([1, 2, 3]),
+    st.booleans(),
+)
+def test_any_sheet_gives_probabilities_or_reasons(columns, size, in_time):
+    values = np.random.default_rng(0).normal(size=(12, 2))
+    found = trait_tests(values, pd.DataFrame(columns), Design(np.arange(12) // size, in_time))
+    assert found.traits["p"].between(0, 1).all() and found.contrasts["p"].between(0, 1).all()
+    assert len(found.traits) or found.notes

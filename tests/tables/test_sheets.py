@@ -180,7 +180,7 @@ def test_ids_that_pandas_wrote_as_decimals(table, sheet, join):
         ("GTEX-1{}F", "GTEX-1{}F-0226-SM-5GZZ7"),
         ("D:\\data\\run_{}.raw", "run_{}"),
         ("[3] run_{}.raw.PG.Quantity", "run_{}"),
-        ("/work/m{}/Aligned.out.bam", "m{}"),
+        ("/bams/m{}/Aligned.out.bam", "m{}"),
         ("{}_S1_L001.bam", "{}"),
     ],
 )

@@ -67,7 +67,7 @@ class Trait:
     @property
     def is_numbered(self) -> bool:
         """Whether it is a few numbers that each have replicates, as batches, days and doses are."""
-        if self.levels or self.count > _MOST_NUMBERED:
+        if self.levels or not 0 < self.count <= _MOST_NUMBERED:
             return False
         return bool(np.unique(self.values[self.known], return_counts=True)[1].min() > 1)
 

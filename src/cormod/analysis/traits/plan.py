@@ -129,9 +129,9 @@ class Plan:
         factors = [
             t.as_factor() if t.is_numbered else t for t in traits if t.levels or t.is_numbered
         ]
-        # What was designed is known for every sample of the sheet.
+        # What was designed is known for every sample of the sheet, but for a slip.
         listed = max((trait.known.sum() for trait in traits), default=0)
-        factors = [f for f in factors if f.name != self.group and f.known.sum() == listed]
+        factors = [f for f in factors if f.name != self.group and f.known.sum() >= listed - 1]
         # An age that repeats only within a subject is a number.
         factors = [f for f in factors if self.traits[f.name].levels or self._spans_subjects(f)]
         factors = factors if len(factors) <= _MOST_FACTORS else []
