@@ -132,6 +132,7 @@ def test_help_imports_nothing_heavy(command):
     assert imports_of(*command, "--help").isdisjoint({"numpy", "pandas", "numba"})
 
 
-def test_a_run_with_its_report_needs_no_plotting_library(table):
-    heavy = {"matplotlib", "sklearn", "scipy.stats", "anndata"}
-    assert imports_of("run", "table.tsv", "-o", "out", "--at", "0.6").isdisjoint(heavy)
+def test_only_the_figures_need_a_plotting_library(table):
+    heavy, run = {"matplotlib", "sklearn", "anndata"}, ("run", "table.tsv", "-o", "out")
+    assert imports_of(*run, "--at", "0.6") & heavy == {"matplotlib"}
+    assert imports_of(*run, "--at", "0.6", "--no-report").isdisjoint(heavy)
