@@ -86,8 +86,9 @@ def test_load_gives_back_everything_and_saves_the_same_bytes(tmp_path, sizes):
     for name in ["profiles", *TABLES]:
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(result, name), obj=name)
     loaded.save(tmp_path / "b")
-    for file in (tmp_path / "a").iterdir():
-        assert file.read_bytes() == (tmp_path / "b" / file.name).read_bytes(), file.name
+    for file in (tmp_path / "a").rglob("*.*"):
+        name = file.relative_to(tmp_path / "a")
+        assert file.read_bytes() == (tmp_path / "b" / name).read_bytes(), name
 
 
 def test_normalized_values_keep_their_gaps():
