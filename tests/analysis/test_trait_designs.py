@@ -179,6 +179,7 @@ def test_bad_requests(options, message, y):
 def test_the_order_of_levels():
     assert in_order(["T0", "C120", "C5", "N5", "C20"]) == ("T0", "C5", "C20", "C120", "N5")
     assert in_order(["low", "high", "Control"]) == ("Control", "low", "high")
+    assert in_order(["flu, day 4", "uninfected, day 0"])[0] == "uninfected, day 0"
 
 
 @pytest.mark.parametrize("heading", ["CNSR", "os_censored", "alive"])

@@ -85,6 +85,28 @@ def test_the_heat_map_takes_modules_and_traits_in_order():
     assert ax.texts[0].get_text().startswith(f"{expected[0][0]:.2f}\n(")
 
 
+def test_the_heat_map_takes_one_name_or_an_array_and_says_what_it_leaves_out():
+    for traits in ("weight", np.array(["weight"])):
+        ax = plots.traits(study(), axes(), modules="M2", traits=traits)
+        assert ax.images[0].get_array().shape == (1, 1)
+        assert "1 of 3 modules, 1 of " in ax.get_title()
+
+
+def test_long_labels_keep_their_ends_and_many_levels_a_legend():
+    frame = planted(60, (20,), 0)[0]
+    levels = [f"{'treated at length, ' * 5}arm {row % 14}" for row in range(60)]
+    result = cormod.find_modules(frame, samples=frame[[]].assign(arm=levels))
+    legend = plots.samples(result, axes(), by="arm").get_legend()
+    texts = [text.get_text() for text in legend.get_texts()]
+    assert len(set(texts)) == 14
+    assert max(map(len, texts)) < 45
+
+
+def test_a_trait_in_the_place_of_the_axes_is_refused():
+    with pytest.raises(cormod.InputError, match="trait="):
+        plots.profile(study(), 1, "weight")
+
+
 def test_the_heat_map_has_the_smallest_p_values():
     frame = planted(40, (6,) * 30, 0, 0.8)[0]
     labels = dict(zip(frame, np.arange(180) // 6 + 1, strict=True))

@@ -9,7 +9,7 @@ from cormod.analysis.eigengenes import Eigengenes, members
 from cormod.core.arrays import Floats, Ints
 from cormod.prepare.roles import Role, role_of
 
-_CHANCE, _FEWEST_GENES, _LEAST_SHARE = 0.01, 3, 0.02
+_CHANCE, _FEWEST_GENES, _LEAST_SHARE = 0.01, 3, 0.05
 _LEAST_FOLD, _CLEAR_MARKERS = 2, 1e-20
 # Reactome divides one process among many pathways, whose names are narrower than their genes.
 _WEIGHTS = {"(cell type, ": 0.1, "(Reactome)": 0.8}

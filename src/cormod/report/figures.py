@@ -130,9 +130,9 @@ class Figures:
         return f"{self.result.prefix}{module} {row.get('name') or f'({hubs})'}"
 
     def trait_label(self, column: int) -> str:
-        """With what a positive effect means, where that is short."""
+        """With what a positive effect means."""
         name, sides = self.traits["trait"][column], self.traits["contrast"][column]
-        return f"{name[:30]} ({sides})" if sides and len(name + sides) < 32 else name[:36]
+        return f"{name[:36]}\n({sides})" if 0 < len(sides) <= 40 else name[:36]
 
     def dots(self, rows: Ints | None, each: int) -> pd.DataFrame:
         """The enriched pairs among some modules and the clearest distinct sets of each."""

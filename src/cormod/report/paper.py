@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from cormod.report import plots
-from cormod.report.figures import Figures
+from cormod.report.figures import PALETTE, Figures
 from cormod.results.data import ResultData
 from cormod.results.describe import FDR
 
@@ -38,7 +38,9 @@ def _figures(result: ResultData) -> Iterator[tuple[str, Figure]]:
     tests, count = numbers.traits, len(numbers.hubs)
     ranked = [tests["trait"][at] for at in tests["p"].min(axis=0).argsort()] if tests else []
     by = next((name for name in ranked if name in result.plan.traits), None)
-    plots.samples(result, (figure := sized(_ONE_COLUMN, 2.4)).subplots(), by=by)
+    wide = by is not None and len(result.plan.traits[by].levels) > len(PALETTE)
+    figure = sized(_TWO_COLUMNS, 3.2) if wide else sized(_ONE_COLUMN, 2.4)
+    plots.samples(result, figure.subplots(), by=by)
     yield "samples", figure
     if count > 1:
         figure = sized(_ONE_COLUMN, 0.5 + 0.125 * min(count, 30))
@@ -61,4 +63,6 @@ def _figures(result: ResultData) -> Iterator[tuple[str, Figure]]:
             figure = sized(_TWO_COLUMNS if across > 1 else _ONE_COLUMN, 2.0 * shape[0])
             for place, module in enumerate(np.add(best, 1).tolist(), 1):
                 plots.eigengene_trait(result, module, ax=figure.add_subplot(*shape, place))
+            if any(tick.get_rotation() for ax in figure.axes for tick in ax.get_xticklabels()):
+                figure.set_figheight(2.7 * shape[0])
             yield "eigengenes", figure

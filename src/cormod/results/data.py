@@ -121,7 +121,7 @@ class ResultData:
             raise InputError(
                 f"There is no module {module!r}: this result has "
                 f"{counted(count, self.summary['level'])}. "
-                "Give a module's number or name, such as 1 or 'M1'."
+                "Give a module's number, such as 1 or 'M1'."
             )
         return int(named[1])
 

@@ -16,8 +16,9 @@ from cormod.tables.limits import MIN_SAMPLES
 MAX_LEVELS = 100
 _MOST_NUMBERED = 24
 _REFERENCE = re.compile(
-    r"(?i)control|ctr?l|wt|wild.?type|mock|sham|vehicle|dmso|placebo|normal|healthy|baseline|pre"
-    r"|before|alive|living|none|no|false|neg(ative)?|(un|non).?(treated|infected|stimulated|responder)"
+    r"(?i)(?<![a-z])(?:control|ctr?l|wt|wild.?type|mock|sham|vehicle|dmso|placebo|normal|healthy"
+    r"|baseline|(?:un|non).?(?:treated|infected|stimulated|responder))(?![a-z])"
+    r"|^(?:pre|before|alive|living|none|no|false|neg(?:ative)?)$"
 )
 
 
@@ -101,9 +102,9 @@ def in_order(levels: Sequence[str]) -> tuple[str, ...]:
         shape: i for i, shape in enumerate(dict.fromkeys(tuple(p[::2]) for p in parts.values()))
     }
 
-    def key(level: str) -> tuple[bool, int, list[float]]:
+    def key(level: str) -> tuple[int, int, list[float]]:
         words, numbers = parts[level][::2], parts[level][1::2]
-        return not _REFERENCE.fullmatch(level), shapes[tuple(words)], list(map(float, numbers))
+        return -len(_REFERENCE.findall(level)), shapes[tuple(words)], list(map(float, numbers))
 
     return tuple(sorted(parts, key=key))
 

@@ -30,7 +30,9 @@ function showList() {
     missing.length > 0 && note(`Not found: ${missing.join(", ")}.`),
     found.map(entry),
     outside.slice(0, 10).map((feature) =>
-      note(`${nameOf(feature)} is in no ${noun}: ${feature.reason}. `, neighbourList(feature))),
+      note(`${nameOf(feature)} is in no ${noun}: ${feature.reason}. `,
+        feature.supermodule > 0 && ["See ", html("a", { href: `#S${feature.supermodule}` }, `S${feature.supermodule}`), ". "],
+        neighbourList(feature))),
     outside.length > 10 && note(`${count(outside.length - 10)} more are in no ${noun}.`),
     found.length + outside.length + missing.length === 0 && note("Nothing matches."),
     features.length < level.totals.features &&

@@ -169,9 +169,18 @@ function profilePlot(module, trait) {
   ]);
   const sorting = data.inTime ? "time" : trait ? trait.name : "the eigengene";
   const bottom = top + shown.length * high;
-  return picture(460, bottom + 24, `Profile of ${mark}${module.module}`,
-    label(left - 6, 65, "eigengene", "end"), bars, lines,
-    label(460, bottom + 13, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
+  const groups = data.inTime || !trait ? [] : [...new Set(known(trait.values))];
+  const spans = (groups.length <= 12 ? groups : []).map((value) => {
+    const [from, size] = [order.findIndex((row) => key(row) === value), order.filter((row) => key(row) === value).length];
+    return [
+      svg("path", { d: `M${left + from * wide + 1} ${bottom + 3}h${size * wide - 2}`, stroke: "black" }),
+      size * wide > 12 && label(left + (from + size / 2) * wide, bottom + 12,
+        cut(trait.levels[value] ?? String(value), Math.floor((size * wide) / 6)), "middle", 0, { "font-size": 10.5 }),
+    ];
+  });
+  return picture(460, bottom + 40, `Profile of ${mark}${module.module}`,
+    label(left - 6, 65, "eigengene", "end"), bars, lines, spans,
+    label(460, bottom + 29, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
 }
 
 function survivalPlot(trait, { lines, text }) {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ def axes_for(ax: Axes | None, width: float = 6, height: float = 4) -> Axes:
         from matplotlib import pyplot
 
         ax = pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax takes Matplotlib axes, not {ax!r}. Name a trait with trait=.")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
@@ -60,6 +63,14 @@ def short(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 
+def folded(texts: Iterable[str], width: int, lines: int = 3) -> list[str]:
+    """Labels on a few short lines. Of one that is longer still, the middle goes."""
+    parts = (wrap(text, width) for text in texts)
+    return literal(
+        "\n".join(p if len(p) <= lines else [*p[: lines - 1], f"…{p[-1]}"]) for p in parts
+    )
+
+
 def probability(p: float) -> str:
     return (
         f"{p:.{1 + (p >= 0.01)}g}" if p >= 0.001 else f"{max(p, 1e-300):.0e}".replace("e-0", "e-")
@@ -68,6 +79,6 @@ def probability(p: float) -> str:
 
 def rows_of(result: ResultData, modules: Sequence[int | str]) -> Ints:
     """The positions of the modules that a user chose."""
-    if isinstance(modules, str | int) or not len(modules):
-        raise InputError(f"Give a list of modules, such as [1, 'M2'], not {modules!r}.")
-    return np.array([result.number(module) for module in modules]) - 1
+    if not len(chosen := np.atleast_1d(np.array(modules, object))):
+        raise InputError("Give a list of modules, such as [1, 'M2'], not an empty one.")
+    return np.array([result.number(module) for module in chosen]) - 1

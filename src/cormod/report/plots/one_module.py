@@ -11,6 +11,7 @@ from matplotlib.colors import ListedColormap
 from cormod.report.figures import GREY, NEGATIVE, PALETTE, POSITIVE, Figures
 from cormod.report.plots.common import (
     axes_for,
+    folded,
     literal,
     nothing,
     number_of,
@@ -181,9 +182,14 @@ def eigengene_trait(
         ax.set(ylabel="share without the event", ylim=(0, 1.03))
         ax.legend(title=about, frameon=False, fontsize="small", title_fontsize="small")
         return ax
-    x, levels, names = view["places"], view["levels"], literal(view["series_names"])
+    x, levels, names = view["places"], view["levels"], folded(view["series_names"], 20)
     if levels:
-        ax.set_xticks(range(len(levels)), literal(levels), rotation=90 * (len(levels) > 5))
+        # Upright where each word has room, and else turned.
+        width = 33 // len(levels)
+        turned = len(levels) > 5 or max(map(len, " ".join(levels).split()), default=0) > width
+        ticks = folded(levels, 22, 2) if turned else folded(levels, width, 4)
+        size = "small" if max(map(len, levels)) > width else "medium"
+        ax.set_xticks(range(len(levels)), ticks, rotation=90 * turned, size=size)
         ax.set_xlim(-0.5, len(levels) - 0.5)
     colours = np.resize(PALETTE, len(names))
     ax.scatter(x, figures.scores(module), 18, colours[view["series"]].tolist(), alpha=0.7, lw=0)
@@ -275,14 +281,14 @@ def enrichment(result: ResultData, module: int | str = 1, ax: Axes | None = None
     --------
     >>> ax = cormod.plots.enrichment(result, "M2")
     """
-    ax, table = axes_for(ax), result.enrichment
+    ax, table = axes_for(ax, 7), result.enrichment
     if not (module := number_of(result, module)) or table is None:
         return nothing(ax, "No gene sets" if table is None else "No modules")
     best = table[table["module"] == module].drop_duplicates("set").head(10)
     names = best["set"].where(best["sign"] == "both", best["set"] + " (" + best["sign"] + ")")
     ax.barh(range(len(best)), -np.log10(best["fdr"].clip(1e-300)), color=PALETTE[0])
     ax.axvline(-np.log10(FDR), color=GREY, linestyle="--")
-    ax.set_yticks(range(len(best)), literal(names))
+    ax.set_yticks(range(len(best)), folded(names, 44, 2), size="small")
     ax.invert_yaxis()
     ax.set_xlabel("−log10 FDR")
     return ax

@@ -59,7 +59,8 @@ def traits(
     figures = Figures(result)
     if not figures.traits:
         return untested(axes_for(ax), figures)
-    chosen = [figures.traits["trait"].index(trait_name(figures, 1, name)) for name in traits or ()]
+    wanted = [] if traits is None else np.atleast_1d(traits).tolist()
+    chosen = [figures.traits["trait"].index(trait_name(figures, 1, name)) for name in wanted]
     rows, columns = figures.heat_map(_TRAITS, np.array(chosen) if chosen else None).values()
     rows = rows if modules is None else rows_of(result, modules)
     ax = axes_for(ax, 4 + 0.6 * len(columns), 1.6 + 0.36 * len(rows))
@@ -95,6 +96,11 @@ def traits(
     names = literal(figures.trait_label(column) for column in columns)
     ax.set_xticks(range(len(columns)), names, rotation=40, ha="right", rotation_mode="anchor")
     ax.set_yticks(range(len(rows)), literal(short(figures.title(row + 1), 36) for row in rows))
+    key, whole = "effect (p); bold at an FDR of 5%", figures.traits["p"].shape
+    if effect.shape != whole:
+        key += f"\n{len(rows)} of {whole[0]} {result.summary['level']}s, "
+        key += f"{len(columns)} of {whole[1]} traits"
+    ax.set_title(key, size="small")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax

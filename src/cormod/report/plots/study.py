@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cormod.report.figures import GREY, PALETTE, Figures
-from cormod.report.plots.common import axes_for, literal, short
+from cormod.report.plots.common import axes_for, folded, literal, short
 from cormod.results.data import ResultData
 
 
@@ -38,16 +38,23 @@ def samples(result: ResultData, ax: Axes | None = None, *, by: str | None = None
         result.trait(by)
         values, levels = Figures(result).column(by)
         ax.scatter(x[np.isnan(values)], y[np.isnan(values)], 18, "none", edgecolors=GREY, lw=0.6)
-        styles = zip(cycle(PALETTE), cycle("os^D"), strict=False)
-        for code, (level, (colour, mark)) in enumerate(zip(literal(levels), styles, strict=False)):
-            ax.scatter(
-                x[values == code], y[values == code], 18, colour, marker=mark, lw=0, label=level
-            )
+        for code, level in enumerate(folded(levels, 20, 3 if len(levels) <= 6 else 2)):
+            turn, colour = divmod(code, len(PALETTE))
+            own, mark = values == code, "os^D"[(code + turn) % 4]
+            ax.scatter(x[own], y[own], 18, PALETTE[colour], marker=mark, lw=0, label=level)
         (title,) = literal([short(by, 30)])
         if not levels:
             ax.figure.colorbar(ax.scatter(x, y, 18, values, lw=0), ax=ax, label=title)
-        elif len(levels) <= len(PALETTE):
-            ax.legend(title=title, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        elif len(levels) <= 4 * len(PALETTE):  # So many have a look of their own.
+            ax.legend(
+                title=title,
+                frameon=False,
+                loc="center left",
+                bbox_to_anchor=(1, 0.5),
+                ncols=-(-len(levels) // len(PALETTE)),
+                handletextpad=0,
+                columnspacing=0.5,
+            )
     named = checks[checks["outlier"] | (checks["duplicate_of"] != "")].nlargest(10, "outlier_score")
     for name, *place in zip(literal(named["sample"]), named["pc1"], named["pc2"], strict=True):
         ax.annotate(name, (place[0], place[1]), (4, 4), textcoords="offset points", size="small")
