@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cormod.jobs.compare import compare as compare
     from cormod.jobs.finder import ModuleFinder as ModuleFinder
     from cormod.jobs.preserve import preserve as preserve
+    from cormod.jobs.project import project as project
     from cormod.jobs.read import read_table as read_table
     from cormod.jobs.result import Result as Result
     from cormod.jobs.result import load as load
@@ -31,6 +32,7 @@ _HOMES = {
     "find_modules": "jobs.run",
     "load": "jobs.result",
     "preserve": "jobs.preserve",
+    "project": "jobs.project",
     "read_table": "jobs.read",
     "score_by_samples": "jobs.samples",
 }

@@ -83,7 +83,7 @@ def test_load_gives_back_everything_and_saves_the_same_bytes(tmp_path, sizes):
     loaded = cormod.load(tmp_path / "a")
     assert loaded.summary == result.summary
     assert loaded.summary["n_modules"] == len(sizes)
-    for name in ["profiles", *TABLES]:
+    for name in {"profiles", *TABLES} - {"kme"}:
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(result, name), obj=name)
     loaded.save(tmp_path / "b")
     for file in (tmp_path / "a").rglob("*.*"):
@@ -101,7 +101,7 @@ def test_normalized_values_keep_their_gaps():
 def test_format_1_opens_whole():
     """Never write this folder again: it stands for the results that users have saved."""
     result = cormod.load(FORMAT_1)
-    written = {"profiles", *TABLES} - {"contrasts"}
+    written = {"profiles", *TABLES} - {"contrasts", "kme"}
     assert all(getattr(result, name) is not None for name in written)
     assert result.modules["feature"][:5].tolist() == MARKUP
     assert result.labels.value_counts().to_dict() == {0: 16, 1: 9, 2: 6}

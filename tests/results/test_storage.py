@@ -43,7 +43,7 @@ def test_sorting_and_moving_columns_change_nothing(folder, name):
     after = cormod.load(folder)
     for table in ("profiles", *TABLES):
         tables = [getattr(result, table) for result in (before, after)]
-        if table == "contrasts" and tables[0] is None:  # Format 1 has none.
+        if table in ("contrasts", "kme") and tables[0] is None:  # Not every result has them.
             continue
         if name == "modules" and table == "modules":  # Format 1 cannot order unused rows.
             tables = [each.sort_values("feature", ignore_index=True) for each in tables]

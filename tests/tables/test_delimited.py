@@ -212,7 +212,7 @@ def test_bad_files_are_refused_with_cause_and_place(damage, message, table, read
 
 @pytest.mark.parametrize("name", ["absent.tsv", "."])
 def test_no_such_file(name, tmp_path):
-    with pytest.raises(InputError, match="Cannot read"):
+    with pytest.raises(InputError, match=r"Cannot read|folder with no matrix"):
         read_table(tmp_path / name)
 
 

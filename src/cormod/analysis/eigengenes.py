@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cormod.core.arrays import Floats, Ints
+from cormod.prepare.residuals import CellTable
 
 
 class Eigengenes(NamedTuple):
@@ -13,6 +14,10 @@ class Eigengenes(NamedTuple):
     membership: Floats
     """Each feature's correlation with its module's eigengene (kME); 0 in module 0."""
     variance_explained: Floats
+    weights: Floats | None = None
+    """For single cells: each feature's weight in its module's score."""
+    memberships: Floats | None = None
+    """For single cells: features × modules."""
 
     @property
     def signs(self) -> Ints:
@@ -51,6 +56,30 @@ def eigengenes(profiles: Floats, labels: Ints) -> Eigengenes:
         membership[rows] = (block @ values[module]).clip(-1, 1)
         explained[module] = np.mean(membership[rows] ** 2)
     return Eigengenes(values.T, membership, explained)
+
+
+def cell_scores(values: Floats, table: CellTable, levels: list[Ints]) -> list[Eigengenes]:
+    """Each level's modules as weighted sums of their members' residuals, in one pass for all.
+
+    The weights are those of the first principal component of the prepared `values`.
+    """
+    groups = [members(labels) for labels in levels]
+    weights = np.zeros((values.shape[1], sum(map(len, groups))))
+    for column, rows in enumerate(rows for each in groups for rows in each):
+        weights[rows, column] = eigengene(values[:, rows].T) @ values[:, rows]
+    products, scores = table.product(weights, scores=True)
+    lengths = np.sqrt(np.einsum("ij,ij->j", weights, products))
+    scores /= lengths.astype(np.float32)
+    # To a thousandth of their spread, which halves the largest file of a result.
+    scores.round(3 + int(np.ceil(np.log10(len(scores)) / 2)), out=scores)
+    found, ends = [], np.cumsum([0, *map(len, groups)])
+    for labels, span in zip(levels, map(slice, ends[:-1], ends[1:]), strict=True):
+        every = (products[:, span] / lengths[span]).clip(-1, 1).astype(np.float32)
+        own = np.c_[np.zeros(len(labels)), every][np.arange(len(labels)), labels]
+        explained = np.bincount(labels, own**2)[1:] / np.bincount(labels)[1:]
+        weight = (weights[:, span] / lengths[span]).sum(axis=1)
+        found.append(Eigengenes(scores[:, span], own, explained, weight, every))
+    return found
 
 
 def by_membership(labels: Ints, membership: Floats) -> list[Ints]:

@@ -8,6 +8,7 @@ import pandas as pd
 from cormod.analysis.eigengenes import Eigengenes, members
 from cormod.core.arrays import Floats, Ints
 from cormod.prepare.roles import Role, role_of
+from cormod.prepare.scores import standardize
 
 _CHANCE, _FEWEST_GENES, _LEAST_SHARE = 0.01, 3, 0.05
 _LEAST_FOLD, _CLEAR_MARKERS = 2, 1e-20
@@ -71,13 +72,11 @@ def cautions(
 ) -> list[str]:
     """Why each module may be technical. `abundance` ranks the features from 0 to 1."""
     reasons: list[list[str]] = [[] for _ in found.values.T]
-    shares = found.values**2
-    for module in np.flatnonzero((shares.max(axis=0) > 0.6) & (len(shares) >= 8)):
-        reasons[module].append(
-            f"rests on sample {checks['sample'].iloc[shares[:, module].argmax()]}"
-        )
+    for row, values in enumerate(found.values.T if len(found.values) >= 8 else ()):
+        if values[peak := np.abs(values).argmax()] ** 2 > 0.6:
+            reasons[row].append(f"rests on sample {checks['sample'].iloc[peak]}")
     if "depth" in checks and (depth := np.log(checks["depth"].to_numpy(float))).std() > 0.05:
-        r = found.values.T @ (depth - depth.mean()) / np.linalg.norm(depth - depth.mean())
+        r = found.values.T @ standardize(depth[:, None])[0]
         for module in np.flatnonzero(np.abs(r) > max(_FOLLOWS, 3 / np.sqrt(len(depth)))):
             reasons[module].append("follows the depth")
     if traits is not None:

@@ -13,6 +13,7 @@ def steps(
     enriched: bool,
     features: int,
     bundled: bool = False,
+    cells: bool = False,
 ) -> list[Step]:
     """From the table with a row per module, and the tests that were made."""
     if modules.empty:
@@ -26,9 +27,10 @@ def steps(
         )
     ]
     if "stability" in modules:
+        count = 2 if cells else halves(features)
         done.append(
             Step(
-                f"The search was run again on {halves(features)} half-samples, and a module's "
+                f"The search was run again on {count} half-samples, and a module's "
                 "stability is its mean Jaccard index with its best match in them."
             )
         )

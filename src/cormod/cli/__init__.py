@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": "run the whole job on bundled real data",
     "run": "find the network and its modules in a table",
     "analyze": "test a saved result against new traits or gene sets",
+    "project": "give a saved result's eigengenes in new samples or cells",
     "compare": "run several selectors side by side",
     "samples": "see whether more samples would help",
     "preserve": "test whether modules hold in a second cohort",

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from cormod.cli.arguments import add_options, add_output, add_table, keywords
-from cormod.jobs.options import FILE_OPTIONS, RunOptions
+from cormod.jobs.options import FILE_OPTIONS, RunByOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s TABLE... -o DIR [options]"
     add_table(parser)
     add_output(parser)
-    add_options(parser, RunOptions)
+    add_options(parser, RunByOptions)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -37,4 +37,5 @@ def save(result: Any, output: str, options: dict[str, Any]) -> None:
     if not options.get("quiet"):
         print(*result.findings(), sep="\n")
         first = "modules.tsv" if options.get("no_report") else "report.html"
+        first = "levels.tsv" if options.get("by") else first
         print(f"The result is in {output}; start with {Path(output, first)}.")

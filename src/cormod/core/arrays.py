@@ -33,3 +33,15 @@ def _warn_uncached() -> None:
         "cormod has no writable folder for its compiled code, so every run compiles it again. "
         "Set NUMBA_CACHE_DIR to a folder of your own."
     )
+
+
+def distinct_rows(table: Numbers) -> tuple[Numbers, Ints]:
+    """The distinct rows in order, and each row's place among them. NumPy's is slow on millions."""
+    places: Ints = np.zeros(len(table), np.int64)
+    for column in table.T:
+        values = np.unique(column)
+        places = places * len(values) + np.searchsorted(values, column)
+        places = np.searchsorted(np.unique(places), places)
+    first = np.empty(places.max(initial=-1) + 1, np.int64)
+    first[places] = np.arange(len(table))
+    return table[first], places

@@ -43,6 +43,10 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
     old = result if isinstance(result, Result) else load(result)
     if old.summary["level"] != "module":
         raise InputError("These are supermodules. Give the whole result; both levels are analysed.")
+    if old.single_cells and options["labels"] is not None:
+        raise InputError(
+            "Other modules of single cells need the counts: use `cormod run --labels`."
+        )
     given = changed(AnalyzeOptions, options)
     before = checked(RunOptions, {}) | old.summary["options"]
     kept = {name: before[name] for name in ("group", "time_series", "adjust", "test", "survival")}
@@ -60,7 +64,9 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
                 dataset, samples=options["samples"], annotations=options["annotations"]
             )
         if given.keys() & {"samples", "group"}:
-            prepared = redesign(dataset, prepared, asked["group"], asked["time_series"])
+            prepared = redesign(
+                dataset, prepared, asked["group"], asked["time_series"], old.single_cells
+            )
         tell(*dataset.notes[known[0] :])
         warn(*dataset.warnings[known[1] :])
         plan = plan_tests(dataset, prepared, asked)
@@ -83,6 +89,9 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
             levels = (old, old.supermodules) if options["labels"] is None else ()
             earlier = [level.enrichment for level in levels if level is not None]
         about = old.summary | {"options": record | {"save_normalized": False}}
-        parts = interpret(dataset, prepared, found, stability, plan, gene_sets, about, earlier)
+        about["single_cells"], scores = old.single_cells, restore.cell_scores(old, prepared)
+        parts = interpret(
+            dataset, prepared, found, stability, plan, gene_sets, about, earlier, scores
+        )
     restore.carry_over(old, parts, same_modules=options["labels"] is None)
     return Result.of(parts | {"inputs": files_among(result, *map(options.get, FILE_OPTIONS))})

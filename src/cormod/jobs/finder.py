@@ -8,16 +8,16 @@ from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from cormod.analysis.eigengenes import eigengenes
 from cormod.core.arrays import Floats
 from cormod.jobs.keywords import checked, documented, in_python, signature
 from cormod.jobs.options import FinderOptions, RunOptions
 from cormod.jobs.run import run
-from cormod.prepare import standardize
+from cormod.results.projection import scores_in, weights_of
 from cormod.tables import Dataset
 from cormod.tables.cells import spell
 from cormod.tables.ids import distinct
 from cormod.tables.limits import MIN_FEATURES, MIN_SAMPLES
+from cormod.tables.sparse import Matrix, Sparse
 
 
 class ModuleFinder(TransformerMixin, BaseEstimator):
@@ -36,9 +36,7 @@ class ModuleFinder(TransformerMixin, BaseEstimator):
     labels_ : ndarray of shape (n_features,)
         Each feature's module; 1 is the largest, 0 is none.
     components_ : sparse array of shape (n_features, n_modules)
-        The weights of the prepared values, less `mean_`.
-    mean_ : ndarray of shape (n_features,)
-        The mean of each feature's prepared values; 0 if it was left out.
+        The weights of the prepared and standardised values.
     result_ : Result
         The whole result.
 
@@ -78,26 +76,15 @@ class ModuleFinder(TransformerMixin, BaseEstimator):
         values = self._validated(
             X, ensure_min_samples=MIN_SAMPLES, ensure_min_features=MIN_FEATURES
         )
-        axes = X.axes if isinstance(X, pd.DataFrame) else map(range, values.shape)
-        samples, features = (distinct(list(map(spell, axis)), "", []) for axis in axes)
-        # As a dataset, since every column is a feature, whatever it is called.
-        dataset = Dataset(values, samples, features, pd.DataFrame(index=features))
         with in_python():
             options = checked(RunOptions, {"no_report": True, **self.get_params()})
-            self.result_, prepared = run(dataset, options)
+            self.result_ = run(_dataset(X, values), options)
         self.labels_ = self.result_.modules["module"].to_numpy()
-        self._preparation, self._analysed = prepared.preparation, prepared.feature_rows
-        values = self._preparation.transform(values[prepared.sample_rows])
-        labels, mean = self.labels_[self._analysed], values.mean(axis=0)
-        found, members = eigengenes(standardize(values), labels), np.flatnonzero(labels)
-        columns = labels[members] - 1
-        eigenvalues = found.variance_explained * np.bincount(columns)
-        weights = found.membership[members] / eigenvalues[columns]
-        weights /= np.linalg.norm(values[:, members] - mean[members], axis=0)
-        self.mean_ = np.bincount(self._analysed, mean, len(self.labels_))
-        self.components_ = csc_array(
-            (weights, (self._analysed[members], columns)), (len(self.labels_), len(eigenvalues))
-        )
+        self._weights = csc_array(weights_of(self.result_))
+        analysed = self.result_.labels.index.get_indexer(self.result_.profiles.index)
+        weights, rows = self._weights, analysed[self._weights.indices]
+        shape = len(self.labels_), weights.shape[1]
+        self.components_ = csc_array((weights.data, rows, weights.indptr), shape)
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -119,8 +106,9 @@ class ModuleFinder(TransformerMixin, BaseEstimator):
         (1, 4)
         """
         check_is_fitted(self)
-        values = self._preparation.transform(self._validated(X, reset=False))
-        return (values - self.mean_[self._analysed]) @ self.components_[self._analysed]
+        dataset, places = _dataset(X, self._validated(X, reset=False)), np.arange(len(self.labels_))
+        with in_python():
+            return scores_in(self.result_, dataset, places, self._weights.toarray())
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The names of the columns that `transform` gives: M1, M2 and so on."""
@@ -128,16 +116,24 @@ class ModuleFinder(TransformerMixin, BaseEstimator):
         _check_feature_names_in(self, input_features)
         return self.result_.eigengenes.columns[1:].to_numpy(object)
 
-    def _validated(self, X: Any, **demands: Any) -> Floats:
-        values = validate_data(
+    def _validated(self, X: Any, **demands: Any) -> Any:
+        return validate_data(
             self, X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan", **demands
         )
-        return values if isinstance(values, np.ndarray) else values.toarray()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def _dataset(X: Any, values: Any) -> Dataset:
+    """Every column is a feature, whatever it is called."""
+    axes = X.axes if isinstance(X, pd.DataFrame) else map(range, values.shape)
+    samples, features = (distinct(list(map(spell, axis)), "", []) for axis in axes)
+    sparse = None if isinstance(values, np.ndarray) else Sparse.of(Matrix.of(values))
+    values = np.empty((0, len(features))) if sparse else values
+    return Dataset(values, samples, features, pd.DataFrame(index=features), sparse=sparse)
 
 
 # scikit-learn finds an estimator's parameters in the signature of its constructor.

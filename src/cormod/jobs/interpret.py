@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cormod.analysis import titles, wording
-from cormod.analysis.eigengenes import Eigengenes, eigengenes
+from cormod.analysis.eigengenes import Eigengenes, cell_scores, eigengenes
 from cormod.analysis.enrichment import enrichment_table, match_sets
 from cormod.analysis.traits import Plan, associations, factor_notes, trait_tables
 from cormod.core.arrays import Floats
@@ -45,18 +45,26 @@ def interpret(
     gene_sets: list[GeneSets],
     about: Parts,
     earlier: Sequence[Any] = (),
+    summaries: Sequence[Eigengenes] = (),
 ) -> Parts:
     """The attributes of the result. `about` is what its summary says of input and search.
 
-    `earlier` has each level's enrichment, which stays if there are no sets to test.
+    `earlier` has each level's enrichment, which stays if there are no sets to test, and
+    `summaries` its eigengenes, where the prepared values do not give them.
     """
-    profiles = rows = standardize(prepared.values)
+    cells = about["single_cells"]
+    # For cells, the length of a profile is how much of the gene the components explain.
+    profiles = rows = (
+        np.ascontiguousarray(prepared.values.T) if cells else standardize(prepared.values)
+    )
     if found.measure in CORRELATIONS and found.measure != "pearson":
         rows = MEASURES[found.measure].embed(prepared.values)
     with_values = about["options"]["save_normalized"]
-    shared = assembly.shared(dataset, prepared, found, profiles, rows, with_values)
+    shared = assembly.shared(dataset, prepared, found, profiles, rows, with_values, cells)
     levels = [found] if found.supermodule is None else [found, found.broad()]
-    summaries = [eigengenes(profiles, level.labels) for level in levels]
+    if prepared.cells is not None:
+        summaries = cell_scores(prepared.values, prepared.cells.table, [v.labels for v in levels])
+    summaries = summaries or [eigengenes(profiles, level.labels) for level in levels]
     tested, notes = _traits(plan, summaries, prepared)
     features = dataset.features[prepared.feature_rows]
     annotations = dataset.annotations.iloc[prepared.feature_rows].rename(columns=str)
@@ -89,7 +97,7 @@ def interpret(
         "preparation": prepared.steps,
         "search": found.steps,
         "analysis": wording.steps(
-            own["module_summary"], own["traits"], enriched, len(rows), bool(bundle)
+            own["module_summary"], own["traits"], enriched, len(rows), bool(bundle), cells
         ),
     }
     whole = {
@@ -128,7 +136,7 @@ def interpret(
 
 
 def _traits(
-    plan: Plan | None, levels: list[Eigengenes], prepared: Prepared
+    plan: Plan | None, levels: Sequence[Eigengenes], prepared: Prepared
 ) -> tuple[list[Parts], list[str]]:
     """Each level's tables, and the notes. The levels and two components share each model's fit."""
     if plan is None:

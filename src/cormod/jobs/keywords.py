@@ -10,7 +10,7 @@ from typing import Any, ForwardRef, Literal, NamedTuple, TypeVar, cast, get_args
 
 from cormod.core.caller import answering, flag
 from cormod.core.errors import InputError
-from cormod.jobs.options import Option, RunOptions
+from cormod.jobs.options import Option, RunByOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 _ENTRY = re.compile(r"^\*\*options\n(    .*\n?)+", re.MULTILINE)
@@ -73,7 +73,7 @@ def checked(kind: type, given: Mapping[str, Any], job: str = "cormod") -> Any:
     """Every option of a kind: parsed if it was given, and else at its default."""
     keywords = declared(kind)
     for name in sorted(given.keys() - keywords.keys()):
-        if name in declared(RunOptions):
+        if name in declared(RunByOptions):
             raise InputError(f"{job} has no use for {flag(name)}; leave it out.")
         near = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, keywords, 1))
         raise InputError(f"There is no option {name!r}.{near}")
@@ -114,7 +114,7 @@ def documented(docstring: str | None, kind: type) -> str:
 
 def choices() -> dict[str, tuple[Any, ...]]:
     """Every keyword that a message may name, with the values that it can take."""
-    known = {name: keyword.choices for name, keyword in declared(RunOptions).items()}
+    known = {name: keyword.choices for name, keyword in declared(RunByOptions).items()}
     return known | {"sizes": ()}
 
 

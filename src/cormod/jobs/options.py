@@ -91,6 +91,10 @@ class TableOptions(_Sheets, total=False):
             "input", "the columns of values, as in 'LFQ intensity *'", (), several(str), "PATTERN"
         ),
     ]
+    layer: Annotated[
+        str | None,
+        Option("input", "an AnnData layer, or raw (default: the counts, or X)", None, str, "NAME"),
+    ]
     keep: Annotated[
         "str | Mapping[str, Any] | None",
         Option(
@@ -125,7 +129,7 @@ class _Covariates(TypedDict, total=False):
 
 class _Preparation(TypedDict, total=False):
     normalize: Annotated[
-        Literal["auto", "none", "vst", "log-cpm", "log", "clr", "npn"],
+        Literal["auto", "none", "vst", "log-cpm", "log", "clr", "npn", "cells"],
         Option("preparation", "how to normalise", "auto"),
     ]
     top: Annotated[
@@ -276,6 +280,17 @@ class _Questions(TypedDict, total=False):
 
 class RunOptions(StudyOptions, Choice, _Questions, total=False):
     save_normalized: Annotated[bool, Option("output", "also write normalized.tsv.gz", False)]
+
+
+class RunByOptions(RunOptions, total=False):
+    by: Annotated[
+        str | None,
+        Option("design", "a result for each level, such as a cell type", None, str, "COLUMN"),
+    ]
+
+
+class ProjectOptions(TableOptions, _Quiet, _Computing, total=False):
+    """The rest is the result's."""
 
 
 class AnalyzeOptions(_Sheets, _Groups, _Questions, _Report, _Quiet, total=False):

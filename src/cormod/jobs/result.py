@@ -1,13 +1,18 @@
 """A result as users hold it: its data, with the report that shows them."""
 
+import re
 from os import PathLike
 from pathlib import Path
+
+import pandas as pd
 
 from cormod.core.caller import as_keywords
 from cormod.jobs.keywords import choices
 from cormod.results import storage
 from cormod.results.data import ResultData
+from cormod.results.describe import headline
 from cormod.results.folder import result_folder
+from cormod.results.tsv import write_table
 
 
 class Result(ResultData):
@@ -52,11 +57,14 @@ class Result(ResultData):
         """
         with result_folder(folder, self.inputs) as new:
             self._write(new)
-            if not self.summary["options"]["no_report"]:
-                from cormod.report.paper import write_figures
 
-                write_figures(self, new / "figures")
-                (new / "report.html").write_bytes(self.to_html().encode())
+    def _write(self, folder: Path) -> None:
+        super()._write(folder)
+        if not self.summary["options"]["no_report"]:
+            from cormod.report.paper import write_figures
+
+            write_figures(self, folder / "figures")
+            (folder / "report.html").write_bytes(self.to_html().encode())
 
     def to_html(self) -> str:
         """The report.
@@ -82,6 +90,55 @@ class Result(ResultData):
         from cormod.report.page import notebook
 
         return notebook(self)
+
+
+class Results(dict[str, Result]):
+    """A result for each level of a column, as `find_modules(by=...)` gives them.
+
+    Attributes
+    ----------
+    left_out : dict
+        Why each of the other levels has none.
+    """
+
+    def __init__(self) -> None:
+        self.left_out: dict[str, str] = {}
+
+    def folders(self) -> dict[str, str]:
+        """The name of each level's folder: its own, as far as file systems allow."""
+        names: dict[str, str] = {}
+        for level in self:
+            name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$', "_", level[:60])
+            while name.casefold() in {"levels.tsv", *map(str.casefold, names.values())}:
+                name += "_"
+            names[level] = name
+        return names
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a result folder for each level inside this one, and `levels.tsv` to list them."""
+        folders = self.folders()
+        with result_folder(folder, next(iter(self.values())).inputs) as new:
+            for level, result in self.items():
+                (new / folders[level]).mkdir()
+                result._write(new / folders[level])
+            rows = [
+                (level, folders[level], len(each.eigengenes), len(each.module_summary), "")
+                for level, each in self.items()
+            ]
+            rows += [(level, "", 0, 0, why) for level, why in self.left_out.items()]
+            headings = ["level", "folder", "samples", "modules", "left_out"]
+            write_table(pd.DataFrame(rows, columns=headings), new / "levels.tsv")
+
+    def findings(self) -> list[str]:
+        """A line for each level."""
+        lines = [
+            f"{level}: {headline(each.module_summary, each.summary['n_analysed'], 'module')}"
+            for level, each in self.items()
+        ]
+        return lines + [f"{level}: no result. {why}" for level, why in self.left_out.items()]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings())
 
 
 def load(folder: str | PathLike[str]) -> Result:

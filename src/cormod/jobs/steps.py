@@ -7,13 +7,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cormod import __version__, methods
+from cormod.analysis.matching import match_features
+from cormod.analysis.preservation import MIN_SHARED
+from cormod.core.arrays import Ints
 from cormod.core.caller import warn
+from cormod.core.errors import InputError
 from cormod.core.progress import reporting, say
 from cormod.core.workers import workers
 from cormod.jobs.keywords import changed, declared
 from cormod.jobs.options import FILE_OPTIONS, SearchOptions, TableOptions
 from cormod.prepare import Prepared, Recipe, prepare
+from cormod.prepare.single_cells import are_cells
+from cormod.results.data import ResultData
 from cormod.results.storage import FORMAT
 from cormod.results.text import plain
 from cormod.tables import Dataset, as_dataset
@@ -31,21 +39,55 @@ def method_of(options: Mapping[str, Any]) -> methods.Method:
     return methods.choose(options["select"], options.get("at"), seed=options["seed"], **given)
 
 
-def read_and_prepare(data: Any, options: Mapping[str, Any]) -> tuple[Dataset, Prepared]:
-    """The first two steps of every job, with what they have to tell."""
+def read(data: Any, options: Mapping[str, Any], sparse: bool, **more: Any) -> Dataset:
+    """The first step of every job, with what it has to tell."""
     reading = {
         name: options[name] for name in (*declared(TableOptions), "threads") if name in options
     }
-    dataset = as_dataset(data, **reading)
+    dataset = as_dataset(data, sparse=sparse, **reading, **more)
     say(f"Read {len(dataset.samples):,} samples and {len(dataset.features):,} features.")
     tell(*dataset.notes)
     warn(*dataset.warnings)
+    return dataset
+
+
+def prepared_from(
+    dataset: Dataset, options: Mapping[str, Any], cells: bool
+) -> tuple[Dataset, Prepared]:
+    """The second step. `cells` is whether the job can take single cells as such."""
     recipe = Recipe(**{f.name: options[f.name] for f in fields(Recipe) if f.name in options})
+    if recipe.normalize == "cells" and not cells:
+        raise InputError(
+            "--normalize cells is for the default method, with Pearson's correlation and "
+            "no --time-series."
+        )
+    if cells and recipe.normalize == "auto" and are_cells(dataset):
+        recipe = replace(recipe, normalize="cells")
     prepared = prepare(dataset, recipe)
     tell(*prepared.notes)
     warn(*prepared.warnings)
     # Only the labels are needed from here on, and the values as read may take gigabytes.
-    return replace(dataset, values=dataset.values[:0].copy()), prepared
+    return replace(dataset, values=dataset.values[:0].copy(), sparse=None), prepared
+
+
+def read_and_prepare(data: Any, options: Mapping[str, Any]) -> tuple[Dataset, Prepared]:
+    return prepared_from(read(data, options, sparse=False), options, cells=False)
+
+
+def matched(result: ResultData, dataset: Dataset) -> tuple[Ints, str]:
+    """Where each of a result's features is in another table, or −1; and a note on that."""
+    ours = result.modules.set_index("feature")[result.summary["annotations"]]
+    places, how = match_features(ours, dataset.annotations)
+    members = result.labels.to_numpy() > 0
+    members = members if members.any() else ~members
+    if (count := np.sum(places[members] >= 0)) < min(MIN_SHARED, members.sum()):
+        raise InputError(
+            f"The table shares {count} features with the result's modules, which is too few. Its "
+            f"ids are such as {', '.join(dataset.features[:2])}, and the result's such as "
+            f"{', '.join(ours.index[:2])}. Give both the same kind of id, and check --features."
+        )
+    tell(note := f"{count:,} of the modules' {members.sum():,} features were found, {how}.")
+    return places, note
 
 
 def tell(*notes: str) -> None:

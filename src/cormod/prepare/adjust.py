@@ -8,7 +8,16 @@ import pandas as pd
 from cormod.core.arrays import Floats, Ints
 from cormod.core.errors import InputError
 from cormod.core.executor import stream
-from cormod.prepare.covariates import Covariate, Kind, basis, finite, overlap, sheet_column, terms
+from cormod.prepare.covariates import (
+    Covariate,
+    Kind,
+    basis,
+    finite,
+    overlap,
+    require_columns,
+    sheet_column,
+    terms,
+)
 from cormod.prepare.draft import Draft
 from cormod.prepare.fitted import Sheet
 from cormod.prepare.recipe import Recipe
@@ -42,9 +51,8 @@ class Adjustment:
         return cls(covariates, centre, (weights / scale[:, None]) @ effects)
 
     def apply(self, values: Floats, sheet: Sheet) -> Floats:
-        names = [each.name for each in self.covariates]
-        if sheet is None or not set(names) <= set(sheet):
-            raise InputError(f"These samples need {listed(names)} in a sample sheet (--samples).")
+        sheet = pd.DataFrame(sheet)
+        require_columns(sheet, [each.name for each in self.covariates])
         model = np.hstack([each.encode(finite(sheet[each.name])) for each in self.covariates])
         for chunk in chunks(values):
             values[:, chunk] -= (model - self.centre) @ self.effects[:, chunk]
@@ -67,13 +75,13 @@ class Untied:
         return values
 
 
-def adjust(draft: Draft, recipe: Recipe) -> None:
-    """Fit all covariates to each feature at once, and subtract the part of the unwanted ones."""
+def checked_terms(draft: Draft, recipe: Recipe) -> tuple[Floats, Floats] | None:
+    """Orthonormal columns for what is to be removed and for what is kept, if that can be done."""
     if not recipe.adjust:
         if recipe.protect:
             raise InputError("--protect keeps effects while others are removed. Add --adjust.")
-        return
-    samples = len(draft.values)
+        return None
+    samples = len(draft.sample_rows)
     unwanted = {name: _covariate(draft, name, "--adjust") for name in recipe.adjust}
     wanted = {name: _covariate(draft, name, "--protect") for name in recipe.protect}
     removed, kept = basis(unwanted.values(), samples), basis(wanted.values(), samples)
@@ -84,20 +92,31 @@ def adjust(draft: Draft, recipe: Recipe) -> None:
             f"of freedom, which leaves too few of {samples} samples. Adjust for fewer columns."
         )
     _check_other_columns(draft, recipe, removed)
+    return removed, kept
+
+
+def adjust(draft: Draft, recipe: Recipe) -> None:
+    """Fit all covariates to each feature at once, and subtract the part of the unwanted ones."""
+    if (spans := checked_terms(draft, recipe)) is None:
+        return
+    (removed, kept), samples = spans, len(draft.values)
     _untie(draft)
     model = np.hstack([removed, kept, np.full((samples, 1), samples**-0.5)])
     effects, before = np.empty((removed.shape[1], draft.values.shape[1])), variances(draft.values)
     for chunk in chunks(draft.values):
         part = draft.values[:, chunk].astype(np.float64)
         effects[:, chunk] = _coefficients(model, part - np.nanmean(part, axis=0))[: len(effects)]
-    columns = [sheet_column(draft, name, "") for name in unwanted]
+    columns = [sheet_column(draft, name, "") for name in dict.fromkeys(recipe.adjust)]
     draft.apply(adjustment := Adjustment.of(columns, removed, effects))
     explained = variances(draft.values) < 1e-10 * before
     draft.exclude(explained, "constant after adjustment")
-    keeping = f", keeping those of {listed(wanted)}" if wanted else ""
+    note_adjustment(draft, adjustment.covariates, recipe)
+
+
+def note_adjustment(draft: Draft, covariates: tuple[Covariate, ...], recipe: Recipe) -> None:
+    keeping = f", keeping those of {listed(recipe.protect)}" if recipe.protect else ""
     described = (
-        f"{each.name} ({'linear' if each.levels is None else 'levels'})"
-        for each in adjustment.covariates
+        f"{each.name} ({'linear' if each.levels is None else 'levels'})" for each in covariates
     )
     draft.note(f"The effects of {listed(described)} were removed{keeping}.")
 

@@ -8,9 +8,10 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from cormod.core.arrays import Floats
+from cormod.core.arrays import Floats, Numbers
 from cormod.core.errors import InputError
 from cormod.prepare.draft import Draft
+from cormod.tables.cells import spell
 from cormod.tables.ids import listed
 
 
@@ -72,20 +73,42 @@ class Covariate:
             return cls(str(column.name), None, column.mean())
         return cls(str(column.name), _labels(column).unique())
 
-    def encode(self, column: pd.Series) -> Floats:
+    @property
+    def width(self) -> int:
+        return 2 if self.levels is None else len(self.levels) - 1
+
+    def values(self, column: pd.Series) -> Numbers:
+        """Its numbers, or the positions of its levels, with −1 for a new one."""
         if self.levels is None:
-            return np.column_stack([column.fillna(self.mean), column.isna()]).astype(float)
-        codes = self.levels.get_indexer(_labels(column))
-        if (codes < 0).any():
+            return column.to_numpy(float, na_value=np.nan)
+        return self.levels.get_indexer(_labels(column))
+
+    def terms(self, values: Numbers) -> Floats:
+        """A new level lies in the middle of the known ones."""
+        if self.levels is None:
+            return np.column_stack([np.nan_to_num(values - self.mean), np.isnan(values)])
+        own = values[:, None] == np.arange(1, len(self.levels))
+        return np.where(values[:, None] < 0, 1 / len(self.levels), own)
+
+    def encode(self, column: pd.Series) -> Floats:
+        values = self.values(column)
+        if self.levels is not None and (values < 0).any():
             raise InputError(
                 f"The effect of {self.name} was learned without the level "
-                f"{listed(column[codes < 0].unique())}, so it cannot be removed from those samples."
+                f"{listed(column[values < 0].unique())}, so it cannot be removed from them."
             )
-        return (codes[:, None] == np.arange(1, len(self.levels))).astype(float)
+        return self.terms(values)
+
+
+def require_columns(sheet: pd.DataFrame, names: list[str]) -> None:
+    if not set(names) <= set(sheet):
+        raise InputError(f"These samples need {listed(names)} in a sample sheet (--samples).")
 
 
 def _labels(column: pd.Series) -> pd.Index:
-    return pd.Index(np.where(column.isna(), "", column.astype(object)), dtype=object)
+    """As text, so that 1 and 1.0 are one level, and any level can be saved."""
+    codes, found = pd.factorize(column)
+    return pd.Index([*(str(spell(level)) for level in found), ""], dtype=object)[codes]
 
 
 def terms(column: pd.Series) -> Floats:

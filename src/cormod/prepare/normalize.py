@@ -150,13 +150,17 @@ def _correct_counts(draft: Draft, depth: Depth, thin: bool) -> None:
     scarce = counts.sum(axis=0) < _FEWEST_READS
     thinned = np.count_nonzero(counts, axis=0) < 0.95 * samples
     thinned &= thin and common_depth(factors) < factors.max()
+    seen = np.count_nonzero(counts >= least if least > 1 else counts, axis=0)
     divide_by_depth(counts, factors, thinned)
     draft.transforms.append(depth)
-    seen = np.count_nonzero(counts >= least if least > 1 else counts, axis=0)
     detected = f"fewer than {needed} samples with {f'{least} reads' if least > 1 else 'any'}"
     rule = f"under {_FEWEST_READS} reads in all, or {detected}"
     if low := draft.exclude(scarce | (seen < needed), f"low counts: {rule}"):
         draft.note(f"{low:,} features were left out for low counts: {rule}.")
+    lost = thinned & (np.count_nonzero(counts, axis=0) < needed)
+    why = f"it has reads in fewer than {needed} samples once all are thinned to a common depth"
+    if low := draft.exclude(lost, why):
+        draft.note(f"{low:,} features were left out because thinning left too few of their reads.")
     if count := np.sum(thinned & draft.kept):
         share = np.minimum(factors, common_depth(factors)).sum() / factors.sum()
         draft.note(

@@ -27,6 +27,7 @@ _LARGEST_NAMED, _FEWEST_NAMED = 6, 6
 _ALIKE = 0.3
 _TECHNICAL = re.compile(r"tech\w* ?rep\w* ?")
 _LIFELONG = re.compile(r"genotype|sex|gender|strain|breed|(study |treatment )?arm|cohort")
+_ORIGIN = r"ind|(sample|library|specimen)( (id|name))?|orig ident|file"
 _COPIES = re.compile(r"(?i)lane|run|injection")  # What technical copies differ in.
 
 
@@ -54,6 +55,26 @@ def study_design(draft: Draft, profiles: Floats, recipe: Recipe) -> Design:
         f"One is {example}; --group names the true ones.",
     )
     return Design(blocks, origin="inferred")
+
+
+def donor_design(draft: Draft, group: str | None) -> Design:
+    """Cells count by their donor, or else by the sample that they came from."""
+    sheet = pd.DataFrame(draft.dataset.sheet)
+    few = [
+        name
+        for pattern in (Role.SUBJECT.value, _ORIGIN)
+        for name in sheet
+        if re.fullmatch(pattern, words_of(str(name)).strip())
+        and _FEWEST_GROUPS <= sheet_column(draft, name, "").nunique() <= len(draft.sample_rows) / 5
+    ]
+    if name := group or next(iter(few), None):
+        return Design(_declared_blocks(draft, name))
+    if sheet.shape[1]:
+        draft.warnings.append(
+            "No column names three or more donors, so each cell counts as independent, and the "
+            "p-values of traits hold for these cells only. If one does, name it with --group."
+        )
+    return Design.independent(len(draft.sample_rows))
 
 
 def with_copies(design: Design, checks: pd.DataFrame, draft: Draft) -> Design:

@@ -58,6 +58,27 @@ class NormalScores:
         return scores
 
 
+@dataclass(frozen=True, eq=False)
+class Standardize:
+    """Puts new values on the scale on which the fitted ones are centred and of unit length."""
+
+    mean: Floats
+    length: Floats
+
+    @classmethod
+    def fit(cls, values: Floats) -> "Standardize":
+        mean = values.mean(axis=0, dtype=float)
+        # Each column's length, as its product with its own direction, which cannot overflow.
+        parts = (
+            np.einsum("ij,ji->j", values[:, c] - mean[c], standardize(values[:, c]))
+            for c in chunks(values)
+        )
+        return cls(mean, np.concatenate([*parts]))
+
+    def apply(self, values: Floats, sheet: object = None) -> Floats:
+        return (values - self.mean) / self.length
+
+
 def normal_scores(values: Floats) -> Floats:
     return NormalScores.fit(values).apply(values)
 

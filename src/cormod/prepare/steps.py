@@ -13,13 +13,17 @@ from cormod.prepare.gaps import exclude_incomplete, impute, mark_unmeasured
 from cormod.prepare.normalize import normalize
 from cormod.prepare.prepared import Prepared
 from cormod.prepare.recipe import Recipe
-from cormod.prepare.replicates import study_design, with_copies
-from cormod.prepare.scores import NormalScores, variances
+from cormod.prepare.replicates import donor_design, study_design, with_copies
+from cormod.prepare.scores import NormalScores, Standardize, variances
+from cormod.prepare.single_cells import prepare_cells
 from cormod.tables.dataset import Dataset
 
 
 def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
     """Sort, filter, normalise and adjust a table, and check its samples."""
+    if recipe.normalize == "cells":
+        return prepare_cells(dataset, recipe)
+    dataset = dataset.dense()
     draft = Draft.sorted_from(dataset, keep_sample_order=recipe.time_series)
     for reason in filter(None, set(dataset.left_out)):
         draft.exclude(np.array(dataset.left_out, object)[draft.feature_rows] == reason, reason)
@@ -41,6 +45,7 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
     if recipe.normalize == "npn":  # Last, because it makes all variances equal.
         draft.apply(NormalScores.fit(draft.values))
         draft.note("The values were turned into normal scores, as --normalize asked.")
+    draft.transforms.append(Standardize.fit(draft.values))
     profiles = sample_profiles(draft.values)
     design = study_design(draft, profiles, recipe)
     checks = check_samples(draft, profiles)
@@ -65,14 +70,17 @@ def prepare(dataset: Dataset, recipe: Recipe) -> Prepared:
 
 
 def redesign(
-    dataset: Dataset, prepared: Prepared, group: str | None, time_series: bool
+    dataset: Dataset, prepared: Prepared, group: str | None, time_series: bool, cells: bool
 ) -> Prepared:
     """With the groups of samples that a new sheet, or a new --group, gives."""
     rows = prepared.sample_rows, prepared.feature_rows
     draft = Draft(dataset, prepared.values, *rows, np.array(prepared.reasons, object), [])
     recipe = Recipe(group=group, time_series=time_series)
-    design = study_design(draft, sample_profiles(prepared.values), recipe)
-    design = with_copies(design, prepared.checks, draft)
+    if cells:
+        design = donor_design(draft, group)
+    else:
+        design = study_design(draft, sample_profiles(prepared.values), recipe)
+        design = with_copies(design, prepared.checks, draft)
     return replace(prepared, design=design, checks=prepared.checks.assign(block=design.blocks))
 
 

@@ -10,7 +10,7 @@ from cormod.analysis.edges import backbone
 from cormod.analysis.eigengenes import by_membership
 from cormod.analysis.titles import term_of
 from cormod.analysis.traits.survival import Survival, kaplan_meier
-from cormod.core.arrays import Floats, Ints
+from cormod.core.arrays import Floats, Ints, distinct_rows
 from cormod.prepare.roles import Role
 from cormod.report.layout import bubbles, ring_order
 from cormod.results.data import ResultData
@@ -37,10 +37,16 @@ class Figures:
         self.names = result.names.to_numpy()
         self.hubs = by_membership(self.labels, self.membership)
         self.samples = result.eigengenes["sample"].to_numpy()
-        self.eigengenes = result.eigengenes.iloc[:, 1:].to_numpy(float)
+        self.eigengenes = result.eigengenes.iloc[:, 1:].to_numpy()
         self._profiles = result.profiles.to_numpy()
         self.profile_rows = result.profiles.index.get_indexer(result.modules["feature"])
-        self._profile_columns = result.profiles.columns.get_indexer(self.samples)
+        given = "embedding1" in result.sample_checks
+        self.places = ("embedding1", "embedding2") if given else ("pc1", "pc2")
+        """The columns of the sample checks that lay the samples out."""
+
+    @cached_property
+    def _profile_columns(self) -> Ints:
+        return self.result.sample_order.get_indexer(self.samples)
 
     def selection(self) -> list[dict[str, Any]]:
         """A panel for each column that has a null, then one for the score."""
@@ -199,7 +205,8 @@ class Figures:
             values, levels = self.result.plan.traits[across.name].values, []
         codes = np.column_stack([np.zeros(len(values)), *(arm.values for arm in arms)])
         known = ~np.isnan(codes).any(axis=1)
-        cells, series = np.unique(np.nan_to_num(codes).astype(int), axis=0, return_inverse=True)
+        cells, series = distinct_rows(np.nan_to_num(codes))
+        cells = cells.astype(int)
         names = [
             ", ".join(a.levels[c] for a, c in zip(arms, cell[1:], strict=True)) for cell in cells
         ]
@@ -219,13 +226,28 @@ class Figures:
         """For each series of a term's plot, its groups' places, and modules × their means."""
         if not view["grouped"]:
             return []
-        scores = pd.DataFrame(self.eigengenes * np.sqrt(len(self.samples) - 1))
-        means = scores.groupby([view["series"], view["values"]]).mean()
+        means = pd.DataFrame(self.eigengenes).groupby([view["series"], view["values"]]).mean()
+        means = means.astype(float) * np.sqrt(len(self.samples) - 1)
         series, places = (means.index.get_level_values(level).to_numpy() for level in (0, 1))
         return [
             {"x": places[series == at], "y": means.to_numpy()[series == at].T}
             for at in range(len(view["series_names"]))
         ]
+
+    @cached_property
+    def grouping(self) -> str | None:
+        """The tested column of groups that the modules tell apart best, as cell types."""
+        traits, tests = self.result.plan.traits, self.traits
+        names = [name for name in tests.get("trait", ()) if name in traits and traits[name].levels]
+        return max(names, key=lambda n: np.nansum(self.level_means(n, 0)[1] ** 2), default=None)
+
+    def level_means(self, name: str, most: int) -> tuple[Ints, Floats]:
+        """The modules that differ most, by where they peak; and all modules × levels, in SD."""
+        codes, levels = self.column(name)
+        means = pd.DataFrame(self.eigengenes).groupby(codes).mean().reindex(range(len(levels)))
+        means = means.to_numpy(float).T * np.sqrt(len(codes) - 1)
+        rows = np.argsort(-np.nanmax(np.abs(means), axis=1), kind="stable")[:most]
+        return rows[np.argsort(np.nanargmax(means[rows], axis=1), kind="stable")], means
 
     def survival(self, module: int, name: str) -> list[dict[str, Any]]:
         """Kaplan–Meier curves of the samples below and above the median, for a Cox test."""
@@ -270,7 +292,8 @@ class Figures:
         """A module's hubs around a ring, each with its strongest correlations to the others."""
         profiles = self._profiles[self.profile_rows[self.hubs[module - 1][:RING_NODES]]]
         correlation = profiles @ profiles.T
-        source, target = np.nonzero(np.triu(np.abs(correlation) >= RING_LINK, 1))
+        least = 0 if self.result.single_cells else RING_LINK  # Noise weakens them all.
+        source, target = np.nonzero(np.triu(np.abs(correlation) >= least, 1))
         order = np.argsort(-np.abs(correlation[source, target]), kind="stable")
         shown = order[backbone(source[order], target[order], 3)]
         return {

@@ -43,7 +43,7 @@ def page(result: ResultData) -> str:
             chosen=result.selection["chosen"].any(),
             headline=headline,
             findings=findings,
-            samples=counted(len(result.eigengenes), "sample"),
+            samples=counted(len(result.eigengenes), "cell" if result.single_cells else "sample"),
             levels=[level for level in drawn if level.hubs],
             methods=paragraph,
             references=references,

@@ -27,7 +27,7 @@ def write_figures(result: ResultData, folder: Path) -> None:
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore")  # Of letters that only the viewer's fonts have.
         for name, figure in _figures(level):
-            figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+            figure.savefig(folder / f"{name}.svg", metadata={"Date": None}, dpi=300)
 
 
 def _figures(result: ResultData) -> Iterator[tuple[str, Figure]]:
@@ -38,10 +38,22 @@ def _figures(result: ResultData) -> Iterator[tuple[str, Figure]]:
     tests, count = numbers.traits, len(numbers.hubs)
     ranked = [tests["trait"][at] for at in tests["p"].min(axis=0).argsort()] if tests else []
     by = next((name for name in ranked if name in result.plan.traits), None)
+    by = numbers.grouping if result.single_cells else by
     wide = by is not None and len(result.plan.traits[by].levels) > len(PALETTE)
     figure = sized(_TWO_COLUMNS, 3.2) if wide else sized(_ONE_COLUMN, 2.4)
     plots.samples(result, figure.subplots(), by=by)
     yield "samples", figure
+    if result.single_cells and count:
+        shape = -(-min(count, 2 * _PANELS) // 3), min(count, 3)
+        figure = sized(_TWO_COLUMNS * shape[1] / 3, 1.8 * shape[0])
+        for module in range(1, min(count, 2 * _PANELS) + 1):
+            plots.embedding(result, module, figure.add_subplot(*shape, module))
+        yield "embedding", figure
+        if by is not None:
+            width = min(3.2 + 0.18 * len(result.plan.traits[by].levels), _TWO_COLUMNS)
+            figure = sized(width, 1.4 + 0.13 * min(count, 25))
+            plots.group_scores(result, figure.subplots(), by=by)
+            yield "group_scores", figure
     if count > 1:
         figure = sized(_ONE_COLUMN, 0.5 + 0.125 * min(count, 30))
         plots.dendrogram(result, figure.subplots())

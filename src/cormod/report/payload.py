@@ -54,7 +54,7 @@ def _samples(figures: Figures, most: int) -> tuple[Ints, dict[str, list[Any]]]:
     flagged = checks[checks["outlier"] | (checks["duplicate_of"] != "")]
     worst = flagged.nlargest(most // 5, "outlier_score").index.to_numpy(int)
     shown = np.union1d(evenly(len(checks), most), worst)
-    return shown, _columns(checks.iloc[shown])
+    return shown, _columns(checks.iloc[shown].drop(columns="block"))
 
 
 def _listed(figures: Figures, budget: float) -> tuple[list[Ints], Ints]:
@@ -100,7 +100,7 @@ def _neighbours(figures: Figures, rows: Ints, most: int) -> list[list[int]]:
 def _genes(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
     """What a search tells of each feature. Long tables get fewer neighbours, and no profiles."""
     rows, profiles = _listed(figures, budget)[1], None
-    if len(rows) * len(shown) <= 3_000_000 * budget:
+    if len(rows) * len(shown) <= 3_000_000 * budget and not figures.result.single_cells:
         analysed = figures.profile_rows[rows]
         values = figures.result.profiles.iloc[analysed][figures.samples[shown]].to_numpy()
         letters = _letters(values * np.sqrt(len(figures.samples) - 1), 3)
@@ -174,6 +174,15 @@ def _enrichment(figures: Figures, modules: int) -> dict[str, list[Any]] | None:
     return _columns(hits.assign(features=genes))
 
 
+def _groups(figures: Figures, modules: int) -> dict[str, Any] | None:
+    """For single cells, the modules' mean scores by cell type or the like."""
+    if not figures.result.single_cells or (name := figures.grouping) is None:
+        return None
+    rows, means = figures.level_means(name, 2 * drawn.HEAT_MODULES)
+    rows, levels = rows[rows < modules], _short(figures.column(name)[1])
+    return {"name": name, "levels": levels, "rows": rows.tolist(), "means": _numbers(means[rows])}
+
+
 def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
     """At a budget of 1, an ordinary study is shown whole."""
     result, (listed, features) = figures.result, _listed(figures, budget)
@@ -183,7 +192,9 @@ def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
         {
             "listed": len(rows),
             "eigengene": (eigengenes[index] * 100).round().astype(int).tolist(),
-            "profile": _letters(figures.profile(index + 1, shown), 3),
+            "profile": []
+            if result.single_cells
+            else _letters(figures.profile(index + 1, shown), 3),
             **{
                 name: (
                     values.astype(float).round(2) if values.dtype.kind == "f" else values
@@ -203,17 +214,19 @@ def _level(figures: Figures, shown: Ints, budget: float) -> dict[str, Any]:
         "pages": pages,
         "features": _features(figures, features),
         "traits": _traits(figures, listed, shown, int(60 * budget) + 1),
+        "groups": _groups(figures, len(hubs)),
         "enrichment": _enrichment(figures, len(hubs)),
     }
 
 
 def _data(levels: list[Figures], budget: float) -> dict[str, Any]:
     figures, colours = levels[-1], {"positive": drawn.POSITIVE, "negative": drawn.NEGATIVE}
-    shown, samples = _samples(figures, int(600 * budget))
+    shown, samples = _samples(figures, int((3000 if figures.result.single_cells else 600) * budget))
     levels = [level for level in levels if level.hubs]
     return {
         "colours": {"palette": drawn.PALETTE, **colours},
         "inTime": figures.result.summary["options"]["time_series"],
+        "places": figures.places if figures.result.single_cells else None,
         "selection": plain(figures.selection()),
         "samples": samples,
         "allSamples": len(figures.samples),

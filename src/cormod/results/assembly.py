@@ -48,7 +48,7 @@ def _modules(
         return column
 
     levels = {name: getattr(chosen, name) for name in ("submodule", "supermodule", "second_module")}
-    levels["abundance_rank"] = prepared.abundance
+    levels |= {"abundance_rank": prepared.abundance, "weight": found.weights}
     reasons = np.array(prepared.reasons, object)
     reasons[prepared.feature_rows] = np.where(chosen.labels > 0, "", chosen.reasons)
     columns = {
@@ -105,14 +105,21 @@ def tables(
     names = display_names(modules["feature"], modules[annotation_names(dataset, modules)])
     names = names.to_numpy()[prepared.feature_rows]
     order = np.argsort(prepared.sample_rows)
-    eigengenes = pd.DataFrame(found.values[order]).rename(columns=lambda index: f"M{index + 1}")
+    headings = [f"M{number + 1}" for number in range(found.values.shape[1])]
+    eigengenes = pd.DataFrame(found.values[order], columns=headings, copy=False)
+    eigengenes.insert(0, "sample", _samples(dataset, prepared)["sample"])
+    kme = None
+    if found.memberships is not None:
+        kme = pd.DataFrame(found.memberships, columns=headings)
+        kme.insert(0, "feature", dataset.features[prepared.feature_rows])
     return {
+        "kme": kme,
         "modules": modules,
         "module_summary": _module_summary(chosen, found, names, stability).assign(
             opposite=opposites(found.values),
             **{name: pd.Series(texts, dtype=str) for name, texts in words.items()},
         ),
-        "eigengenes": _beside(_samples(dataset, prepared), eigengenes),
+        "eigengenes": eigengenes,
     }
 
 
@@ -123,6 +130,7 @@ def shared(
     profiles: Floats,
     rows: Floats,
     with_values: bool,
+    cells: bool,
 ) -> dict[str, Any]:
     """The tables that do not depend on the level. `rows` give each edge's signed correlation."""
     sheet, order = dataset.sheet, np.argsort(prepared.sample_rows)
@@ -133,7 +141,8 @@ def shared(
         "sample_checks": prepared.checks.iloc[order].reset_index(drop=True),
         "sheet": sheet,
         "links": _links(prepared, chosen.network, rows),
-        "profiles": _labelled(dataset, prepared, profiles),
+        "profiles": _labelled(dataset, prepared, profiles, cells),
+        "fitted": prepared.preparation,
         "normalized": _normalized(dataset, prepared) if with_values else None,
     }
 
@@ -154,11 +163,13 @@ def _links(prepared: Prepared, network: Network, rows: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _labelled(dataset: Dataset, prepared: Prepared, rows: Floats) -> pd.DataFrame:
+def _labelled(
+    dataset: Dataset, prepared: Prepared, rows: Floats, cells: bool = False
+) -> pd.DataFrame:
     """An analysed features × samples matrix, with its ids."""
     features = dataset.features[prepared.feature_rows].rename("feature")
     samples = dataset.samples[prepared.sample_rows].rename("sample")
-    return pd.DataFrame(rows, features, samples, copy=False)
+    return pd.DataFrame(rows, features, None if cells else samples, copy=False)
 
 
 def _normalized(dataset: Dataset, prepared: Prepared) -> pd.DataFrame:

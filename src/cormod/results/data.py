@@ -14,11 +14,13 @@ import pandas as pd
 from cormod.analysis.naming import display_names
 from cormod.analysis.traits import Plan, associations
 from cormod.analysis.traits.columns import Untestable
-from cormod.core.arrays import Ints
+from cormod.core.arrays import Floats, Ints
 from cormod.core.errors import InputError
 from cormod.core.fdr import false_discovery_rate
 from cormod.core.record import counted
 from cormod.prepare import Design
+from cormod.prepare.fitted import Preparation
+from cormod.prepare.residuals import Residuals
 from cormod.results import describe, export, storage
 from cormod.results.tsv import write_table
 from cormod.tables.cells import spell
@@ -43,12 +45,19 @@ class ResultData:
     links: pd.DataFrame
     """`edges`, with each end as its row in `modules`."""
     profiles: pd.DataFrame
-    """The analysed features × samples, each row centred and of unit length."""
+    """The analysed features × samples, each row centred and of unit length.
+
+    For single cells, the columns are mixtures of principal components, and the rows are shorter.
+    """
     sheet: pd.DataFrame | None = None
     traits: pd.DataFrame | None = None
     contrasts: pd.DataFrame | None = None
     enrichment: pd.DataFrame | None = None
     normalized: pd.DataFrame | None = None
+    kme: pd.DataFrame | None = None
+    """For single cells, what `memberships` gives, since the profiles cannot."""
+    fitted: Preparation | Residuals | None = None
+    """What prepares new samples; None in a result of format 1."""
     supermodules: Self | None = None
     """The main patterns, as a result of their own; None unless the method has that level."""
     inputs: tuple[Path, ...] = ()
@@ -65,6 +74,16 @@ class ResultData:
     def prefix(self) -> str:
         """What stands before a module's number in text and plots: M, or S for a supermodule."""
         return describe.PREFIXES[self.summary["level"]]
+
+    @property
+    def single_cells(self) -> bool:
+        """Whether the samples were analysed as single cells."""
+        return bool(self.summary.get("single_cells"))
+
+    @property
+    def sample_order(self) -> pd.Index:
+        """The samples in the order in which they were analysed."""
+        return pd.Index(self.eigengenes["sample"]) if self.single_cells else self.profiles.columns
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -84,15 +103,15 @@ class ResultData:
 
     @cached_property
     def design(self) -> Design:
-        """How the samples depend on each other, in the order of `profiles`."""
-        blocks = self.sample_checks.set_index("sample")["block"][self.profiles.columns].to_numpy()
+        """How the samples depend on each other, in `sample_order`."""
+        blocks = self.sample_checks.set_index("sample")["block"].loc[self.sample_order].to_numpy()
         return Design(blocks, self.summary["options"]["time_series"], self.summary["design"])
 
     @cached_property
     def plan(self) -> Plan:
-        """The models behind `traits`, for the samples in the order of `profiles`."""
+        """The models behind `traits`, for the samples in `sample_order`."""
         sheet = self.eigengenes[["sample"]] if self.sheet is None else self.sheet
-        sheet = sheet.set_index("sample").loc[self.profiles.columns]
+        sheet = sheet.set_index("sample").loc[self.sample_order]
         return Plan(sheet, self.design, self.summary["options"], self.summary["levels"])
 
     def number(self, module: int | str) -> int:
@@ -190,7 +209,7 @@ class ResultData:
         if trait not in self.plan.models:
             self.trait(trait)
         try:
-            effect = self.plan.test(trait, self.profiles.to_numpy().T, brief=True).effect
+            effect = self.plan.test(trait, self._by_sample(), brief=True).effect
         except Untestable as reason:
             raise InputError(f"The trait {trait!r} cannot be tested: {reason}.") from None
         return pd.Series(effect, self.profiles.index, name=trait)
@@ -209,7 +228,7 @@ class ResultData:
         ['weight effect', 'weight p', 'weight fdr']
         """
         columns: dict[str, Any] = {}
-        for name, test in associations(self.plan, self.profiles.to_numpy().T)[0].items():
+        for name, test in associations(self.plan, self._by_sample())[0].items():
             numbers = {"effect": test.effect, "p": test.p, "fdr": false_discovery_rate(test.p)}
             columns |= {f"{name} {what}": values for what, values in numbers.items()}
         return pd.DataFrame(columns, self.profiles.index)
@@ -227,8 +246,18 @@ class ResultData:
         >>> result.memberships().shape
         (240, 4)
         """
+        if self.kme is not None:
+            return self.kme.set_index("feature")
         eigengenes = self.eigengenes.set_index("sample").loc[self.profiles.columns]
         return (self.profiles @ eigengenes.astype(np.float32)).clip(-1, 1)
+
+    def _by_sample(self) -> Floats:
+        if self.single_cells:
+            raise InputError(
+                "A result of single cells holds no values of single genes to test. Use its "
+                "`traits` for the modules, or a test of differential expression for the genes."
+            )
+        return self.profiles.to_numpy().T
 
     def _write(self, folder: Path) -> None:
         """Write every file but the report into an empty folder."""
@@ -236,7 +265,7 @@ class ResultData:
         export.write_gmt(self.modules, self.prefix, folder / "modules.gmt")
         if (broad := self.supermodules) is not None:
             export.write_gmt(broad.modules, broad.prefix, folder / storage.BROAD / "modules.gmt")
-        if self.summary["options"].get("save_features"):
+        if self.summary["options"].get("save_features") and not self.single_cells:
             tables = {"feature_traits": self.feature_traits(), "memberships": self.memberships()}
             if broad is not None:
                 tables[f"{storage.BROAD}/memberships"] = broad.memberships()
@@ -314,6 +343,9 @@ class ResultData:
     def to_anndata(self, adata: Any, key: str = "cormod") -> None:
         """Write into the `var`, `obsm`, `varp` and `uns` of an AnnData, matching by id.
 
+        Single cells also get each module's score in `obs`, as `cormod_M1` and `cormod_S1`, and
+        every membership in `varm`.
+
         Parameters
         ----------
         adata : anndata.AnnData
@@ -342,12 +374,19 @@ class ResultData:
             )
         if self.supermodules is not None:
             self.supermodules.to_anndata(adata, key)
-        if self.summary["level"] == "supermodule":
-            key += "_super"
+        stem, key = key, key + "_super" * (self.summary["level"] == "supermodule")
         for name in ("module", "membership", "sign"):
             adata.var[f"{key}_{name}"] = self.modules[name].to_numpy()[features] * (features >= 0)
         eigengenes = self.eigengenes.drop(columns="sample").reindex(samples)
         adata.obsm[f"{key}_eigengenes"] = eigengenes.set_axis(adata.obs_names)
+        if self.single_cells:
+            export.into_obs(
+                adata, eigengenes * np.sqrt(len(self.eigengenes) - 1), stem, self.prefix
+            )
+            memberships = self.memberships().reindex(self.modules["feature"]).reset_index(drop=True)
+            adata.varm[f"{key}_memberships"] = memberships.reindex(features).set_axis(
+                adata.var_names
+            )
         if self.summary["level"] == "module":
             matrix = self.to_scipy()
             matrix.resize(np.add(matrix.shape, 1))  # An empty last row, for the features at -1.

@@ -1,6 +1,8 @@
 """Modules and their network in the file formats of other tools."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +29,14 @@ def write_gmt(modules: pd.DataFrame, prefix: str, path: Path) -> None:
         f"{prefix}{m}\tcormod\t" + "\t".join(ids[rows]) + "\n" for m, rows in enumerate(groups, 1)
     )
     path.write_bytes("".join(lines).encode())
+
+
+def into_obs(adata: Any, scores: pd.DataFrame, key: str, prefix: str) -> None:
+    """A column for each module, in the place of any that an earlier result wrote."""
+    names = [f"{key}_{prefix}{number + 1}" for number in range(scores.shape[1])]
+    stale = adata.obs.columns.astype(str).str.fullmatch(rf"{re.escape(key)}_{prefix}\d+")
+    new = pd.DataFrame(scores.to_numpy(np.float32), adata.obs_names, names)
+    adata.obs = pd.concat([adata.obs.loc[:, ~stale], new], axis=1)
 
 
 def _cells(column: pd.Series) -> pa.Array:

@@ -1,6 +1,5 @@
 """The result of looking for modules in a second table."""
 
-import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from cormod.core.errors import InputError
 from cormod.results.folder import result_folder
+from cormod.results.storage import refuse_to_replace
 from cormod.results.text import write_json
 from cormod.results.tsv import write_table
 
@@ -54,13 +53,7 @@ class Preservation:
         --------
         >>> cormod.preserve(result, table, replicates=10).save("preserved")
         """
-        # The reference may have been given in memory, so it is known by its content.
-        there = Path(folder).expanduser() / "summary.json"
-        about = json.loads(there.read_bytes()) if (there.parent / "modules.gmt").exists() else {}
-        if about.get("input_sha256") == self.summary["reference_sha256"]:
-            raise InputError(
-                f"The output folder {folder} holds a result of the reference table. Choose another."
-            )
+        refuse_to_replace(folder, self.summary["reference_sha256"])
         with result_folder(folder, self.inputs) as new:
             write_table(self.table, new / "preservation.tsv")
             write_json(self.summary, new / "summary.json")

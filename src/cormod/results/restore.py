@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cormod.analysis.eigengenes import Eigengenes
 from cormod.core.arrays import Floats
 from cormod.core.record import Step
 from cormod.methods.contract import Modules
 from cormod.networks.network import Network
 from cormod.prepare import Prepared
-from cormod.prepare.fitted import Preparation
 from cormod.results.data import ResultData
 from cormod.tables import Dataset
 
@@ -21,12 +21,10 @@ def inputs(result: ResultData) -> tuple[Dataset, Prepared]:
     features, samples = pd.Index(result.modules["feature"]), pd.Index(result.eigengenes["sample"])
     feature_rows, sample_rows = (
         features.get_indexer(profiles.index),
-        samples.get_indexer(profiles.columns),
+        samples.get_indexer(result.sample_order),
     )
-    values = np.full((len(samples), len(features)), np.nan, np.float32)
-    values[np.ix_(sample_rows, feature_rows)] = profiles.to_numpy().T
     dataset = Dataset(
-        values,
+        np.empty((0, len(features))),
         samples,
         features,
         result.modules[summary["annotations"]].set_axis(features),
@@ -46,7 +44,7 @@ def inputs(result: ResultData) -> tuple[Dataset, Prepared]:
         result.modules["reason"].tolist(),
         result.design,
         result.sample_checks.iloc[sample_rows],
-        Preparation(()),
+        result.fitted,
         _steps(result, "preparation"),
         (),
         ours["abundance_rank"].to_numpy()[feature_rows] if "abundance_rank" in ours else None,
@@ -81,6 +79,24 @@ def modules(result: ResultData, prepared: Prepared) -> tuple[Modules, Floats | N
         **optional,
     )
     return found, each["stability"].to_numpy() if "stability" in each else None
+
+
+def cell_scores(result: ResultData, prepared: Prepared) -> list[Eigengenes]:
+    """Those of each level, which only the counts could give again."""
+    found = []
+    for level in (result, result.supermodules):
+        if level is not None and level.single_cells:
+            table = level.modules.iloc[prepared.feature_rows]
+            found.append(
+                Eigengenes(
+                    level.eigengenes.iloc[:, 1:].to_numpy(np.float32),
+                    table["membership"].to_numpy(),
+                    level.module_summary["variance_explained"].to_numpy(),
+                    table["weight"].to_numpy(),
+                    level.memberships().to_numpy(),
+                )
+            )
+    return found
 
 
 def carry_over(old: ResultData, parts: dict[str, Any], same_modules: bool) -> None:

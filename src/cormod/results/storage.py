@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -13,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cormod.core.errors import InputError
-from cormod.results import format_1
+from cormod.results import fitted, format_1
 from cormod.results.text import write_json
 from cormod.results.tsv import read_table, write_table
 from cormod.tables.ids import listed
@@ -35,6 +36,7 @@ TABLES = {
     "contrasts": "contrasts.tsv",
     "enrichment": "enrichment.tsv",
     "normalized": "normalized.tsv.gz",
+    "kme": "memberships.tsv.gz",
 }
 # The columns that name a table's rows. They bring it back in order after a user has sorted it.
 KEYS = {
@@ -46,10 +48,11 @@ KEYS = {
     "traits": ["module", "trait"],
     "contrasts": ["module", "trait", "level"],
     "normalized": ["feature"],
+    "kme": ["feature"],
 }
 BROAD = "supermodules"
 # What the supermodules have of their own. In their subfolder, the rest is the result's.
-_OWN = ("modules", "module_summary", "eigengenes", "traits", "contrasts", "enrichment")
+_OWN = ("modules", "module_summary", "eigengenes", "traits", "contrasts", "enrichment", "kme")
 _BROKEN = (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile)
 
 
@@ -73,6 +76,18 @@ def write(parts: dict[str, Any], folder: Path) -> None:
         features=features.get_indexer(profiles.index),
         samples=samples.get_indexer(profiles.columns),
     )
+    if parts["fitted"] is not None:
+        fitted.write(parts["fitted"], folder / "fitted.npz")
+
+
+def refuse_to_replace(folder: str | PathLike[str], sha256: str) -> None:
+    """Keep the result of a table. It may have been given in memory, so its content tells."""
+    there = Path(folder).expanduser() / "summary.json"
+    about = json.loads(there.read_bytes()) if (there.parent / "modules.gmt").exists() else {}
+    if about.get("input_sha256") == sha256:
+        raise InputError(
+            f"The output folder {folder} holds a result of the reference table. Choose another."
+        )
 
 
 def _write_tables(tables: dict[str, Any], summary: dict[str, Any], folder: Path) -> None:
@@ -144,7 +159,12 @@ def _read(folder: Path, summary: dict[str, Any]) -> Parts:
         links[end] = features.get_indexer(links[end]).astype(np.int32)
         if (links[end] < 0).any():
             raise ValueError("edges.tsv.gz names features that modules.tsv lacks")
-    axes = features[saved["features"]], samples[saved["samples"]]
+    axes = (
+        features[saved["features"]],
+        None if summary.get("single_cells") else samples[saved["samples"]],
+    )
+    if (folder / "fitted.npz").exists():
+        parts["fitted"] = fitted.read(folder / "fitted.npz")
     parts |= {"links": links, "profiles": pd.DataFrame(saved["values"], *axes, copy=False)}
     if first_format:
         format_1.check(parts | {"summary": summary})

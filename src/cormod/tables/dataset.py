@@ -1,12 +1,14 @@
 """A table as it was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from cormod.core.arrays import Floats
+from cormod.core.arrays import Bools, Floats
+from cormod.tables.sparse import Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +16,7 @@ class Dataset:
     """Values and their labels, in the input's order."""
 
     values: Floats
-    """Samples × features; NaN where a value is missing."""
+    """Samples × features; NaN where a value is missing. It has no rows if `sparse` has them."""
     samples: pd.Index
     """Distinct ids, as text."""
     features: pd.Index
@@ -37,7 +39,27 @@ class Dataset:
     """For columns of text in `sheet`, the values in the order in which the sheet gave them."""
     files: tuple[Path, ...] = ()
     """Those that it was read from."""
+    sparse: Sparse | None = None
+    embedding: Floats | None = None
+    """Samples × 2: a UMAP or the like that came with them."""
+
+    def dense(self) -> "Dataset":
+        """With all the values in `values`."""
+        if self.sparse is None:
+            return self
+        return replace(self, values=self.sparse.dense(len(self.features)), sparse=None)
+
+    def take(self, kept: Bools) -> "Dataset":
+        """Some of the samples."""
+        return replace(
+            self,
+            values=np.compress(kept, self.values, axis=0) if len(self.values) else self.values,
+            sparse=self.sparse and self.sparse.take(kept),
+            samples=self.samples[kept],
+            sheet=None if self.sheet is None else self.sheet[kept],
+            embedding=None if self.embedding is None else self.embedding[kept],
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The values as a samples × features frame."""
-        return pd.DataFrame(self.values, self.samples, self.features)
+        return pd.DataFrame(self.dense().values, self.samples, self.features)

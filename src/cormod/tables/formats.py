@@ -1,19 +1,19 @@
 """Which format a file is in, and what that format says about its table."""
 
 import re
-import warnings
+from io import BytesIO
+from mmap import mmap
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from cormod.core.errors import InputError
-from cormod.tables import geo
+from cormod.tables import geo, tenx
+from cormod.tables.annotated import Annotated
 from cormod.tables.cells import Cells
 from cormod.tables.delimited import cells_of_rows, cells_of_text
 from cormod.tables.layout import find_layout
-from cormod.tables.limits import check_size, check_text_size
-from cormod.tables.objects import cells_of_anndata, cells_of_frame, read_parquet
+from cormod.tables.limits import check_text_size
+from cormod.tables.objects import cells_of_frame, read_parquet
 from cormod.tables.rows import delimit, head_of
 from cormod.tables.source import Bytes, reading, to_utf8, unpack
 from cormod.tables.workbook import is_workbook, worksheets
@@ -21,7 +21,7 @@ from cormod.tables.workbook import is_workbook, worksheets
 _CONVERT_BIOM = "a BIOM file. Convert it with `biom convert --to-tsv`"
 _UNREAD = {
     rb"(RD[AX]\d\n)?X\n\x00\x00": "an R data file. Export the table with write.csv",
-    rb"%%MatrixMarket": "a Matrix Market file, which has no ids. Save it with its ids as h5ad",
+    rb"%%MatrixMarket": "a Matrix Market file, which has no ids. Give its 10x folder",
     rb'\{\s*"id"': _CONVERT_BIOM,
     rb"(?i)\s*<(!doctype|html|\?xml)": "a web page. Download the table itself",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the table with `git lfs pull`",
@@ -30,7 +30,7 @@ _UNREAD = {
 
 def read_cells(
     path: Any, packed: Bytes, sheet: str | None, threads: int | None, with_sheet: bool
-) -> Cells:
+) -> Cells | Annotated:
     """Read a file in whichever format its first bytes show.
 
     `with_sheet` is whether to take the sample annotations that a GEO series holds.
@@ -44,7 +44,7 @@ def read_cells(
     if data[:4] == b"PAR1":
         return cells_of_frame(read_parquet(data, name), name)
     if data[:4] == b"\x89HDF":
-        return _h5ad(data, name)
+        return _hdf5(Path(path).expanduser() if isinstance(data, mmap) else BytesIO(data), name)
     for signature, what in _UNREAD.items():
         if re.match(signature, data[:100]):
             raise InputError(f"{name} is {what}.")
@@ -94,19 +94,15 @@ def _worksheet(data: Bytes, name: str, wanted: str | None) -> Cells:
     raise failures[0] if failures else InputError(f"{name} has no visible worksheet: use --sheet.")
 
 
-def _h5ad(data: Bytes, name: str) -> Cells:
-    import anndata
+def _hdf5(source: Any, name: str) -> Annotated:
     import h5py
 
-    with reading(name, "h5ad"), h5py.File(pa.BufferReader(data)) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About the layout of files from older versions.
+    with reading(name, "HDF5"):
+        file = h5py.File(source)  # It stays open while anything in it is in use.
         if "observation" in file:
             raise InputError(f"{name} is {_CONVERT_BIOM}.")
-        if "X" not in file:
+        if "obs" in file:
+            return Annotated.in_file(file, source, name)
+        if (found := tenx.in_file(file, name)) is None:
             raise InputError(f"{name} is an HDF5 file with no matrix X. Save it as h5ad, with X.")
-        matrix = file["X"]
-        check_size(name, *map(int, matrix.attrs.get("shape", getattr(matrix, "shape", (0, 0)))))
-        if not isinstance(file["obs"], h5py.Group):  # Before version 0.7, levels were in `uns`.
-            return cells_of_anndata(anndata.read_h5ad(pa.BufferReader(data)), name)
-        parts = {part: anndata.io.read_elem(file[part]) for part in ("X", "obs", "var")}
-        return cells_of_anndata(anndata.AnnData(**parts), name)
+        return found

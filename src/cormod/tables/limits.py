@@ -9,13 +9,16 @@ from cormod.core.errors import InputError
 MIN_SAMPLES = 4
 MIN_FEATURES = 2
 MAX_SIDE = 2_000_000
+MAX_CELLS, MAX_GENES = 5_000_000, 200_000
 MAX_VALUES = 1_000_000_000
 MAX_TEXT_BYTES = 20 * MAX_VALUES
 # The values in double precision, and the two working copies that preparing them needs.
 BYTES_PER_VALUE = 24
 
 _CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
-_REMEDY = "Keep fewer features or samples (drop those near zero; pool single cells by donor)"
+_REMEDY = (
+    "Keep fewer features or samples (drop those near zero; save single cells as sparse counts)"
+)
 
 
 def machine_memory() -> int:
@@ -38,6 +41,14 @@ def check_size(name: str, rows: int, columns: int, *, so_far: bool = False) -> N
         raise InputError(
             f"{size}, which needs about {needed / 1e9:.1f} GB of memory; this machine has "
             f"{memory / 1e9:.1f} GB. {_REMEDY}, or use a larger machine."
+        )
+
+
+def check_sparse_size(name: str, cells: int, features: int) -> None:
+    if cells > MAX_CELLS or features > MAX_GENES:
+        raise InputError(
+            f"{name} has {cells:,} cells and {features:,} features; cormod takes up to "
+            f"{MAX_CELLS:,} and {MAX_GENES:,}. Keep fewer, or check that the cells were filtered."
         )
 
 

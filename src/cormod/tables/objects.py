@@ -1,4 +1,4 @@
-"""The cells of frames, arrays and AnnData objects."""
+"""The cells of frames and arrays."""
 
 from typing import Any
 
@@ -19,33 +19,12 @@ def cells_of_object(data: Any) -> Cells:
     """A table in memory. Its values are shared where they can be, and never written to."""
     if isinstance(data, pd.DataFrame):
         return cells_of_frame(data, "The frame")
-    if hasattr(data, "obs_names"):
-        return cells_of_anndata(data, "The AnnData object")
     if hasattr(data, "to_pandas"):  # Polars, Arrow and xarray.
         return cells_of_object(data.to_pandas())
-    values = _dense(data, "The array")
+    values = dense(data, "The array")
     rows, columns = (list(map(str, range(size))) for size in values.shape)
     return Cells(
         "The array", columns, values, {}, {}, row_ids=pd.Index(rows), declared=range(len(columns))
-    )
-
-
-def cells_of_anndata(data: Any, name: str) -> Cells:
-    """X, with obs as its sample sheet and var as its annotations."""
-    if data.X is None:
-        raise InputError(f"{name} has no matrix X. Copy the layer to analyse into X.")
-    return Cells(
-        name,
-        list(map(spell, data.var_names)),
-        _dense(data.X, name),
-        {},
-        {},
-        row_ids=pd.Index(map(spell, data.obs_names)),
-        row_details=data.obs,
-        column_details=data.var,
-        declared=range(data.n_vars),
-        features="columns",
-        format="AnnData",
     )
 
 
@@ -97,7 +76,7 @@ def _floats(frame: pd.DataFrame, dtype: type) -> Floats:
     return (frame if set(frame.dtypes) == {np.dtype(dtype)} else frame.astype(dtype)).to_numpy()
 
 
-def _dense(matrix: Any, name: str) -> Floats:
+def dense(matrix: Any, name: str) -> Floats:
     wanted = "Give a path, a frame, AnnData, or a two-dimensional array of real numbers"
     try:
         if not hasattr(matrix, "shape"):

@@ -21,6 +21,7 @@ from cormod.tables.ids import distinct, is_text, listed
 from cormod.tables.limits import check_size
 from cormod.tables.long import fill_unlisted
 from cormod.tables.sheets import Sheet
+from cormod.tables.sparse import Matrix, Sparse
 
 
 def sample_names(paths: Sequence[str | Path]) -> list[str]:
@@ -33,7 +34,7 @@ def sample_names(paths: Sequence[str | Path]) -> list[str]:
 
 
 def join_files(
-    files: Iterator[Cells],
+    files: Iterator[Cells | Dataset],
     names: list[str],
     features: str | None,
     sheet: Sheet | None,
@@ -41,11 +42,18 @@ def join_files(
 ) -> Dataset:
     """Files of one sample each are named after the files; other tables keep their names."""
     first, second = next(files), next(files)
+    if isinstance(first, Dataset) or isinstance(second, Dataset):
+        tables = chain([first, second], files)
+        whole = [assemble(t, features, sheet) if isinstance(t, Cells) else t for t in tables]
+        return _stacked(whole, names)
     column = (
         _sample_column(deepcopy(first), second.header, patterns) if features != "columns" else None
     )
     heading, parts = first.header[column or 0], []
     for name, cells in zip(names, chain([first, second], files), strict=True):
+        if isinstance(cells, Dataset):
+            parts.append(cells.dense())
+            continue
         if column is None:
             parts.append(assemble(cells, features, sheet, patterns))
             continue
@@ -130,6 +138,45 @@ def _joined(parts: list[Dataset], names: list[str]) -> Dataset:
         features=features,
         annotations=annotations,
         sheet=sheet if sheet.shape[1] else None,
+        notes=(summary, *first.notes[1:]),
+        warnings=tuple(warnings),
+    )
+
+
+def _stacked(parts: list[Dataset], names: list[str]) -> Dataset:
+    """The cells of all the parts, with the features that all have."""
+    first, warnings = parts[0], list(dict.fromkeys(w for part in parts for w in part.warnings))
+    shared = np.all([first.features.isin(part.features) for part in parts], axis=0)
+    features, most = first.features[shared], max(len(part.features) for part in parts)
+    if 2 * len(features) < most:
+        raise InputError(
+            f"These files share only {len(features):,} of {most:,} features. Several tables must "
+            "be samples of the same ones."
+        )
+    if len(features) < most:
+        warnings.append(f"Only the {len(features):,} features that every file has were read.")
+    matrices = []
+    for part in parts:
+        matrix = part.sparse.matrices[0] if part.sparse else Matrix.of(part.values)
+        if not part.features.equals(features):
+            at = part.features.get_indexer(features)
+            matrix = replace(matrix, columns=at if matrix.columns is None else matrix.columns[at])
+        matrices.append(matrix)
+    files = np.array(names, object).repeat([len(part.samples) for part in parts])
+    samples = first.samples.append([part.samples for part in parts[1:]])
+    # Every library draws on the same barcodes.
+    samples = samples if samples.is_unique else distinct(files + "_" + samples, "sample", warnings)
+    sheet = pd.concat([pd.DataFrame(part.sheet, part.samples) for part in parts])
+    summary = f"Read {len(features):,} features and {len(samples):,} cells from {len(parts)} files."
+    return replace(
+        first,
+        values=np.empty((0, len(features)), np.float32),
+        sparse=Sparse.of(*matrices),
+        samples=samples,
+        features=features,
+        annotations=first.annotations[shared],
+        sheet=sheet.set_axis(samples).assign(file=files),
+        embedding=None,
         notes=(summary, *first.notes[1:]),
         warnings=tuple(warnings),
     )

@@ -33,7 +33,7 @@ _SERIAL_DATE = re.compile(r"[2-5]\d{4}")  # Excel counts days.
 _LEVELS = {"None", "-", "Filtered"}
 _MISSING = set(numbers.MISSING)
 _CODE = re.compile(r"^0\d+$", re.MULTILINE)  # Such as 007.
-_FEW = 0.1
+_FEW, _MANY = 0.1, 10_000
 
 
 def typed(table: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
@@ -54,6 +54,11 @@ def levels_of(table: pd.DataFrame, kind: str = "object") -> dict[str, list[str]]
 def _typed(column: pd.Series, warnings: list[str]) -> Any:
     if column.dtype.kind in "fiumM":
         return column.array
+    if isinstance(column.dtype, pd.CategoricalDtype) and len(column) > max(
+        _MANY, column.nunique() + 1
+    ):
+        codes, found = pd.factorize(column, use_na_sentinel=False)
+        return _typed(pd.Series(found, name=column.name), warnings)[codes]
     name, text = str(column.name), list(map(spell, column.to_numpy(object)))
     marked = [cell for cell in dict.fromkeys(text) if cell[:1] == "#"]
     if marked and (

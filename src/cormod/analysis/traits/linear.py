@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cormod.analysis.traits.columns import Trait, Untestable
-from cormod.core.arrays import Floats, Ints
+from cormod.core.arrays import Floats, Ints, distinct_rows
 from cormod.prepare.design import Design
 from cormod.prepare.surrogates import block_means
 
@@ -177,8 +177,8 @@ def _units(model: Model, term: Term) -> _Units:
     # A subject's samples of one condition count once, however many they are.
     tested = [trait for trait in model.traits if trait in within and trait not in model.covariates]
     cells = np.column_stack([subjects, *(trait.values[rows] for trait in tested)])
-    first, means = np.unique(cells, axis=0, return_index=True, return_inverse=True)[1:]
-    return _Units(model, "within groups", terms, means, subjects[first])
+    cells, means = distinct_rows(cells)
+    return _Units(model, "within groups", terms, means, cells[:, 0].astype(int))
 
 
 def columns_of(term: Term, rows: Ints) -> Floats:

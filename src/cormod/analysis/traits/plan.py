@@ -13,7 +13,7 @@ from cormod.analysis.traits import formula
 from cormod.analysis.traits.columns import Trait, Untestable, is_id
 from cormod.analysis.traits.linear import Association, Model, Term, name_of
 from cormod.analysis.traits.survival import Survival, events, is_censored, named_pairs
-from cormod.core.arrays import Floats, Ints
+from cormod.core.arrays import Floats, Ints, distinct_rows
 from cormod.core.errors import InputError
 from cormod.prepare.covariates import Kind, named_column
 from cormod.prepare.design import Design
@@ -150,7 +150,7 @@ class Plan:
         self.models |= interactions
 
     def _spans_subjects(self, factor: Trait) -> bool:
-        pairs = np.unique(np.c_[factor.values, self.design.blocks][factor.known], axis=0)
+        pairs = distinct_rows(np.c_[factor.values, self.design.blocks][factor.known])[0]
         return bool(np.bincount(pairs[:, 0].astype(int)).min() > 1)
 
     def _testable(self) -> Iterator[Trait]:
@@ -181,7 +181,7 @@ def _cells(factors: list[Trait]) -> Ints:
     """Each sample's combination of levels; −1 if one is unknown."""
     codes = np.column_stack([factor.values for factor in factors])
     cells, known = np.full(len(codes), -1), ~np.isnan(codes).any(axis=1)
-    cells[known] = np.unique(codes[known], axis=0, return_inverse=True)[1]
+    cells[known] = distinct_rows(codes[known])[1]
     return cells
 
 

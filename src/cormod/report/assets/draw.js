@@ -124,7 +124,7 @@ function chart(across, up, draw, width = 540) {
   );
 }
 
-const dot = (cx, cy, colour, text, r = 3.5) =>
+const dot = (cx, cy, colour, text, r = data.places ? 1.6 : 3.5) =>
   svg("circle", { cx, cy, r, fill: colour, "fill-opacity": 0.75 }, tip(text));
 const ring = (cx, cy, r = 8) =>
   svg("circle", { cx, cy, r, fill: "none", stroke: "black", "stroke-width": 1.5 });

@@ -99,6 +99,21 @@ function showTraits() {
   fill(part("trait-plot"), plot, legend(scales.flatMap(([name, trait]) => (trait ? [["", name], ...effectScale(trait)] : []))));
 }
 
+function showGroups({ levels, rows, means }) {
+  const [left, top, high] = [260, 22 + 5.6 * Math.min(24, Math.max(...levels.map((name) => name.length))), 17];
+  const [wide, colour] = [Math.min(60, 780 / levels.length), (mean) => diverging(mean / 3)];
+  const line = (row, at) => plotLink(`#${mark}${row + 1}`,
+    label(0, top + (at + 0.5) * high, cut(`${mark}${row + 1} ${titleOf(modules[row])}`, 38), "start"),
+    means[at].map((mean, across) =>
+      svg("rect", { x: left + across * wide, y: top + at * high, width: wide - 1, height: high - 1, fill: colour(mean) },
+        tip(`${levels[across]}: ${mean}`))));
+  const heading = (name, at) => label(left + (at + 0.4) * wide, top - 7, cut(name, 24), "start", -55);
+  const plot = picture(1130, top + rows.length * high, "Mean scores by group", levels.map(heading), rows.map(line));
+  if (narrow.matches) plot.querySelector("svg").style.width = "1130px";
+  fill(part("group-plot"), plot, legend([["", "mean score (SD):"], ...steps([-3, -1.5, 0, 1.5, 3], colour, String)]));
+}
+
+if (level.groups) showGroups(level.groups);
 if (traits.length) {
   showTraits();
   narrow.addEventListener("change", showTraits);

@@ -66,7 +66,7 @@ function soughtSection(module) {
     shown.map((member) => html("p", {}, html("b", {}, nameOf(member)), member.name && ` (${member.feature})`,
       ` is member ${count(module.members.indexOf(member) + 1)} of ${count(module.size)}, ` +
         `with a membership of ${member.membership.toFixed(2)}. `, neighbourList(member))),
-    !data.genes.profiles && note("To stay small, this page holds only the profiles of the leading hubs."),
+    !data.genes.profiles && !data.places && note("To stay small, this page holds only the profiles of the leading hubs."),
     all > shown.length && note(`The table marks ${count(all - shown.length)} more.`));
 }
 
@@ -183,6 +183,15 @@ function profilePlot(module, trait) {
     label(460, bottom + 29, `samples by ${cut(sorting, 30)}; red is high, blue low`, "end"));
 }
 
+function embeddingPlot({ module, eigengene }) {
+  const [across, up] = data.places.map((name) => ({ label: name, values: data.samples[name] }));
+  const order = range(samples.length).sort((a, b) => Math.abs(eigengene[a]) - Math.abs(eigengene[b]));
+  const colour = (score) => (Math.abs(score) < 0.3 ? "#dde2e7" : diverging(score / 3 + 0.1 * Math.sign(score)));
+  const plot = chart(across, up, (x, y) => order.map((row) =>
+    svg("circle", { cx: x(across.values[row]), cy: y(up.values[row]), r: 2, fill: colour(eigengene[row] / 100) })), 420);
+  return [plot, legend([["", `${mark}${module} score (SD):`], ...steps([-3, 0, 1.5, 3], colour, String)])];
+}
+
 function survivalPlot(trait, { lines, text }) {
   const colours = [NEGATIVE, POSITIVE];
   const plot = chart(
@@ -222,6 +231,7 @@ function groupPlot(module, trait) {
 
 function traitPlots(module, trait) {
   const bySample = trait.curves ? survivalPlot(trait, trait.curves[module.module - 1]) : groupPlot(module, trait);
+  if (data.places) return bySample;
   const members = module.members.slice(0, 2000);
   const effects = members.map((member) => (decode(trait.members, member.row) + 1) / 2);
   const strengths = members.map((member) => Math.abs(member.membership));
@@ -280,7 +290,9 @@ function showModule(module, chosen, onTrait) {
         note("Each hub's three strongest correlations to the others; blue is opposite.",
           new Set([...module.source, ...module.target]).size < module.ring.length &&
             " A hub without a line has its edges elsewhere in the network.")),
-      html("div", {}, html("h3", {}, "Profile"), profilePlot(module, tracked))),
+      data.places
+        ? html("div", {}, html("h3", {}, "Score in each cell"), embeddingPlot(module))
+        : html("div", {}, html("h3", {}, "Profile"), profilePlot(module, tracked))),
     trait && traitSection(module, position, onTrait),
     level.enrichment && enrichmentSection(module),
     memberTable(module));

@@ -70,7 +70,8 @@ function showSamples(trait) {
     { label: "PC1", values: data.samples.pc1 },
     { label: "PC2", values: data.samples.pc2 },
   );
-  const remoteness = scatter(
+  const embedded = () => scatter(...data.places.map((name) => ({ label: name, values: data.samples[name] })));
+  const remoteness = () => scatter(
     { label: "samples, in the order of the input", values: range(samples.length) },
     { label: "outlier score", values: data.samples.outlier_score },
   );
@@ -78,7 +79,7 @@ function showSamples(trait) {
     note(`The plots show ${count(samples.length)} of the ${count(data.allSamples)} samples.`);
   byId("sample-plots").replaceChildren(
     html("div", {}, components, legend(entries)),
-    html("div", {}, remoteness, partial),
+    html("div", {}, data.places ? data.places[0] !== "pc1" && embedded() : remoteness(), partial),
   );
 }
 

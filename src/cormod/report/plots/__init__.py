@@ -1,5 +1,6 @@
 """The plots in Matplotlib. Each takes a result and an `ax`, and returns the axes."""
 
+from cormod.report.plots.cells import embedding, group_scores
 from cormod.report.plots.one_module import (
     eigengene_trait,
     enrichment,
@@ -19,8 +20,10 @@ from cormod.report.plots.study import samples, selection
 __all__ = [
     "dendrogram",
     "eigengene_trait",
+    "embedding",
     "enrichment",
     "enrichment_dots",
+    "group_scores",
     "membership_trait",
     "module_map",
     "network",

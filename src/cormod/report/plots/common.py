@@ -36,6 +36,11 @@ def literal(texts: Iterable[Any]) -> list[str]:
     return [re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(text)).replace("$", r"\$") for text in texts]
 
 
+def dot_style(count: int) -> dict[str, Any]:
+    """Many points are small, and an image, so that the file opens."""
+    return {"s": float(np.clip(4000 / count, 0.5, 18)), "lw": 0, "rasterized": count > 500}
+
+
 def signed(values: Any) -> Any:
     return np.where(np.asarray(values) < 0, NEGATIVE, POSITIVE).tolist()
 

@@ -8,9 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
+from cormod.prepare.scores import evenly
 from cormod.report.figures import GREY, NEGATIVE, PALETTE, POSITIVE, Figures
 from cormod.report.plots.common import (
     axes_for,
+    dot_style,
     folded,
     literal,
     nothing,
@@ -52,6 +54,8 @@ def profile(
     ax, figures = axes_for(ax, 8, 3.5), Figures(result)
     if not (module := number_of(result, module)):
         return nothing(ax, "No modules")
+    if result.single_cells:
+        return nothing(ax, "For single cells, see plots.embedding")
     name = trait_name(figures, module, trait)
     tracked = name is not None and (trait or figures.traits["fdr"][module - 1].min() <= FDR)
     columns = figures.conditions(name) if name and tracked else {}
@@ -192,7 +196,9 @@ def eigengene_trait(
         ax.set_xticks(range(len(levels)), ticks, rotation=90 * turned, size=size)
         ax.set_xlim(-0.5, len(levels) - 0.5)
     colours = np.resize(PALETTE, len(names))
-    ax.scatter(x, figures.scores(module), 18, colours[view["series"]].tolist(), alpha=0.7, lw=0)
+    some = evenly(len(x), 5000)
+    own = colours[view["series"][some]].tolist()
+    ax.scatter(x[some], figures.scores(module)[some], c=own, alpha=0.7, **dot_style(len(some)))
     for means, colour, label in zip(figures.group_means(view), colours, names, strict=False):
         ax.plot(
             means["x"],

@@ -5,8 +5,9 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 
+from cormod.prepare.scores import evenly
 from cormod.report.figures import GREY, PALETTE, Figures
-from cormod.report.plots.common import axes_for, folded, literal, short
+from cormod.report.plots.common import axes_for, dot_style, folded, literal, short
 from cormod.results.data import ResultData
 
 
@@ -31,20 +32,26 @@ def samples(result: ResultData, ax: Axes | None = None, *, by: str | None = None
     >>> ax = cormod.plots.samples(result, by="weight")
     """
     ax, checks = axes_for(ax), result.sample_checks
-    x, y = checks["pc1"].to_numpy(), checks["pc2"].to_numpy()
+    some = evenly(len(checks), 20_000)
+    x, y, dots = (
+        checks["pc1"].to_numpy()[some],
+        checks["pc2"].to_numpy()[some],
+        dot_style(len(some)),
+    )
     if by is None:
-        ax.scatter(x, y, 18, PALETTE[0], lw=0)
+        ax.scatter(x, y, c=PALETTE[0], **dots)
     else:
         result.trait(by)
         values, levels = Figures(result).column(by)
-        ax.scatter(x[np.isnan(values)], y[np.isnan(values)], 18, "none", edgecolors=GREY, lw=0.6)
+        unknown = np.isnan(values := values[some])
+        ax.scatter(x[unknown], y[unknown], c="none", edgecolors=GREY, **dots).set_linewidth(0.6)
         for code, level in enumerate(folded(levels, 20, 3 if len(levels) <= 6 else 2)):
             turn, colour = divmod(code, len(PALETTE))
             own, mark = values == code, "os^D"[(code + turn) % 4]
-            ax.scatter(x[own], y[own], 18, PALETTE[colour], marker=mark, lw=0, label=level)
+            ax.scatter(x[own], y[own], c=PALETTE[colour], marker=mark, label=level, **dots)
         (title,) = literal([short(by, 30)])
         if not levels:
-            ax.figure.colorbar(ax.scatter(x, y, 18, values, lw=0), ax=ax, label=title)
+            ax.figure.colorbar(ax.scatter(x, y, c=values, **dots), ax=ax, label=title)
         elif len(levels) <= 4 * len(PALETTE):  # So many have a look of their own.
             ax.legend(
                 title=title,
@@ -53,13 +60,16 @@ def samples(result: ResultData, ax: Axes | None = None, *, by: str | None = None
                 bbox_to_anchor=(1, 0.5),
                 ncols=-(-len(levels) // len(PALETTE)),
                 handletextpad=0,
+                markerscale=(18 / dots["s"]) ** 0.5,
                 columnspacing=0.5,
             )
     named = checks[checks["outlier"] | (checks["duplicate_of"] != "")].nlargest(10, "outlier_score")
     for name, *place in zip(literal(named["sample"]), named["pc1"], named["pc2"], strict=True):
         ax.annotate(name, (place[0], place[1]), (4, 4), textcoords="offset points", size="small")
     # The components are scaled so that their mean square is their share of the variance.
-    ax.set(xlabel=f"PC1 ({np.mean(x**2):.0%})", ylabel=f"PC2 ({np.mean(y**2):.0%})")
+    shares = np.mean(checks[["pc1", "pc2"]].to_numpy() ** 2, axis=0)
+    first, second = (f"{share:.{int(share < 0.02)}%}" for share in shares)
+    ax.set(xlabel=f"PC1 ({first})", ylabel=f"PC2 ({second})")
     return ax
 
 
