@@ -40,3 +40,28 @@ def study(sizes=(20, 12, 8), markup=False, **options):
     dataset = replace(as_dataset(frame), annotations=annotations)
     sets = {odd[0] if odd else "first": list(frame.columns[:15]), "all": list(frame.columns)}
     return cormod.find_modules(dataset, samples=sheet, gene_sets=sets, **{"at": 0.7, **options})
+
+
+def cell_counts(cells=600, programmes=4, noise=300, seed=0):
+    """AnnData of sparse counts. Each programme has 25 genes and is on in its own type of cell."""
+    import anndata
+    from scipy.sparse import csr_matrix
+
+    rng = np.random.default_rng(seed)
+    truth = np.r_[np.arange(1, programmes + 1).repeat(25), np.zeros(noise, int)]
+    types, donors = np.arange(cells) % max(programmes, 1) + 1, rng.integers(6, size=cells)
+    means = np.exp(rng.normal(-1.2, np.where(truth > 0, 0.3, 1.1)))
+    rates = means * np.where(types[:, None] == truth, 8, 1) * rng.lognormal(0, 0.5, (cells, 1))
+    obs = {"cell_type": types, "donor": donors, "arm": donors % 2}
+    obs = {name: pd.Categorical([f"{name}{code}" for code in codes]) for name, codes in obs.items()}
+    return anndata.AnnData(
+        csr_matrix(rng.poisson(rates).astype(np.float32)),
+        pd.DataFrame(obs, [f"cell{number}" for number in range(cells)]),
+        pd.DataFrame({"truth": truth}, [f"g{number:03}" for number in range(len(truth))]),
+        obsm={"X_umap": rng.normal(size=(cells, 2)) + 4 * types[:, None]},
+    )
+
+
+@cache
+def cell_study():
+    return cormod.find_modules(cell_counts())

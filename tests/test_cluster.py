@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
+from studies import cell_counts
 from support import planted
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -128,3 +129,15 @@ def test_a_missing_extra_is_an_input_error():
     code = "import sys; sys.modules['distributed'] = None; import cormod.core.cluster"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "InputError: --scheduler needs Dask" in done.stderr
+
+
+def test_cells_from_a_file_give_the_same_on_a_cluster(address, tmp_path, monkeypatch):
+    monkeypatch.setattr("cormod.tables.sparse._HELD_BYTES", 100)
+    monkeypatch.setattr("cormod.tables.sparse._PIECE", 200)
+    cell_counts().write_h5ad(file := tmp_path / "cells.h5ad")
+    spread, alone = find_modules(file, scheduler=address), find_modules(file)
+    assert alone.labels.any()
+    for table in "modules", "eigengenes":
+        pd.testing.assert_frame_equal(
+            *(getattr(r, table) for r in (spread, alone)), check_exact=True
+        )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from studies import MARKUP, study
+from studies import MARKUP, cell_study, study
 from support import planted
 
 import cormod
@@ -282,3 +282,13 @@ def test_supermodules_are_offered_and_searched_when_there_are_no_modules(show):
     page.click("#next a[href='#super-modules']")
     page.fill("#super-search", "g00045")
     expect(page.locator("#super-module-page svg .found")).to_have_count(2)
+
+
+def test_cells_are_shown_by_type_and_on_their_embedding(show):
+    page = show(cell_study())
+    assert page.inner_text("#groups h2") == "Module scores by cell_type"
+    assert page.locator("#group-plot svg a").count() == cell_study().summary["n_modules"]
+    plot = page.locator('#module-page svg[aria-label="embedding2 against embedding1"]')
+    assert plot.locator("circle").count() == 600
+    page.locator("#group-plot svg a").last.click()
+    assert "#M" in page.url
