@@ -290,5 +290,5 @@ def test_cells_are_shown_by_type_and_on_their_embedding(show):
     assert page.locator("#group-plot svg a").count() == cell_study().summary["n_modules"]
     plot = page.locator('#module-page svg[aria-label="embedding2 against embedding1"]')
     assert plot.locator("circle").count() == 600
-    page.locator("#group-plot svg a").last.click()
+    page.locator("#group-plot svg a rect").last.click()
     assert "#M" in page.url

@@ -21,8 +21,9 @@ def is_matrix_market(path: Path) -> bool:
 
 
 def matrices_in(folder: Path) -> list[Path]:
-    """Those in a folder, or else the filtered ones that Cell Ranger has put below it."""
-    for pattern in ("*", "filtered*/*", "filtered*/*/*", "outs/filtered*/*", "outs/filtered*/*/*"):
+    """Those in a folder, or else below it, where Cell Ranger's filtered ones come first."""
+    filtered = (f"{outs}filtered*/{genome}*" for outs in ("", "outs/") for genome in ("", "*/"))
+    for pattern in ("*", *filtered, "*/*"):
         if found := sorted(filter(is_matrix_market, folder.glob(pattern))):
             return found
     raise InputError(
