@@ -85,7 +85,7 @@ def test_cell_rangers_folders_and_files_agree(names, shape):
     first, *others = (read_table(folder / name).to_frame() for name in names)
     assert first.shape == shape
     for other in others:
-        pd.testing.assert_frame_equal(first, other)
+        np.testing.assert_array_equal(first, other)
 
 
 def logged(counts):
