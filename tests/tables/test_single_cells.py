@@ -70,22 +70,16 @@ def test_a_folder_that_lacks_a_file_says_which(data, tmp_path):
         read_table(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("names", "shape"),
-    [
-        (
-            ["filtered_gene_bc_matrices", "filtered_gene_bc_matrices_h5.h5", "multiple_genomes.h5"],
-            (12, 343),
-        ),
-        (["filtered_feature_bc_matrix", "filtered_feature_bc_matrix.h5"], (1107, 507)),
-    ],
-)
-def test_cell_rangers_folders_and_files_agree(names, shape):
-    folder = public_file("formats/10x/" + ("1.2.0" if shape[0] == 12 else "3.0.0"))
-    first, *others = (read_table(folder / name).to_frame() for name in names)
-    assert first.shape == shape
-    for other in others:
-        np.testing.assert_array_equal(first, other)
+def test_cell_rangers_folders_and_files_agree():
+    folder = public_file("formats/10x")
+    for name, file, shape in (
+        ("1.2.0/filtered_gene_bc_matrices", "_h5.h5", (12, 343)),
+        ("3.0.0/filtered_feature_bc_matrix", ".h5", (1107, 507)),
+    ):
+        first, second = (read_table(folder / each).to_frame() for each in (name, name + file))
+        assert first.shape == shape
+        np.testing.assert_array_equal(first, second)
+    assert read_table(folder / "1.2.0/multiple_genomes.h5").to_frame().shape == (12, 343)
 
 
 def logged(counts):

@@ -11,7 +11,7 @@ from cormod.core.progress import track
 from cormod.prepare.residuals import CellTable
 
 COMPONENTS = 64
-_PASSES = 8
+_PASSES = 6
 _MARGIN = 1.05
 _FDR = 0.2  # Lenient, since the search has its own test.
 

@@ -181,7 +181,7 @@ def _moments(table: CellTable, pieces: list[slice]) -> tuple[Any, ...]:
 
     def of(rows: Rows, terms: Floats) -> tuple[Any, ...]:
         values, curves = csr_array(rows, (len(terms), size)), table.fit.degree + 2
-        rest = csr_array(terms[:, curves:]).T @ values  # A factor's terms are nearly all zero.
+        rest = csr_array(terms[:, curves:].T) @ values  # A factor's terms are nearly all zero.
         sums = np.vstack([(values.T @ terms[:, :curves]).T, rest.toarray()])
         return terms.T @ terms, sums, np.bincount(rows[1], np.square(rows[0], dtype=float), size)
 
@@ -221,22 +221,25 @@ def _product(
     return spread, along, kept
 
 
+# Positions are unsigned in these loops, which spares a test for negative ones at each entry.
+
+
 @kernel
 def _logs(
     data: Floats, indices: Ints, ends: Ints, place: Ints, gains: Floats, weights: Floats
 ) -> tuple[Floats, Ints, Ints]:
     logs, columns = np.empty(len(data), np.float32), np.empty(len(data), np.int32)
-    starts, usual, at = np.zeros(len(ends), np.int32), np.empty(8, np.float32), 0
+    starts, usual, at = np.zeros(len(ends), np.int32), np.empty(32, np.float32), np.uint64(0)
     for row in range(len(ends) - 1):
-        for count in range(len(usual)):  # These are nearly all of the counts.
-            usual[count] = weights[row] * log1p(gains[row] * count)
-        for entry in range(ends[row], ends[row + 1]):
-            value, columns[at] = data[entry], place[indices[entry]]
-            if value < len(usual) and value == int(value):
-                logs[at] = usual[int(value)]
-            else:
-                logs[at] = weights[row] * log1p(gains[row] * value)
-            at += columns[at] >= 0
+        for number in range(len(usual)):  # These are nearly all of the counts.
+            usual[number] = weights[row] * log1p(gains[row] * number)
+        values, features = data[ends[row] : ends[row + 1]], indices[ends[row] : ends[row + 1]]
+        for entry in range(len(values)):
+            value, column = values[entry], place[np.uint32(features[entry])]
+            count = np.uint32(min(value, np.float32(len(usual) - 1)))
+            logs[at] = usual[count] if count == value else weights[row] * log1p(gains[row] * value)
+            columns[at] = column
+            at += np.uint64(column >= 0)
         starts[row + 1] = at
     return logs[:at], columns[:at], starts
 
@@ -244,17 +247,19 @@ def _logs(
 @kernel
 def _gather(data: Floats, indices: Ints, ends: Ints, weights: Floats, sums: Floats) -> None:
     for row in range(len(sums)):
-        own, entry, end = sums[row], ends[row], ends[row + 1]
-        while entry + 4 <= end:  # Four at a time, so that `own` is loaded and stored less often.
-            a, b, c, d = data[entry], data[entry + 1], data[entry + 2], data[entry + 3]
-            first, second = weights[indices[entry]], weights[indices[entry + 1]]
-            third, fourth = weights[indices[entry + 2]], weights[indices[entry + 3]]
-            for j in range(len(own)):
-                own[j] += (a * first[j] + b * second[j]) + (c * third[j] + d * fourth[j])
-            entry += 4
-        for last in range(entry, end):
-            for j in range(len(own)):
-                own[j] += data[last] * weights[indices[last], j]
+        values, at = data[ends[row] : ends[row + 1]], indices[ends[row] : ends[row + 1]]
+        for i in range(
+            0, len(at) - 3, 4
+        ):  # Four at a time, so that the sums are stored less often.
+            a, b, c, d = values[i], values[i + 1], values[i + 2], values[i + 3]
+            k, m = np.uint32(at[i]), np.uint32(at[i + 1])
+            n, o = np.uint32(at[i + 2]), np.uint32(at[i + 3])
+            for j in range(sums.shape[1]):
+                first = a * weights[k, j] + b * weights[m, j]
+                sums[row, j] += first + (c * weights[n, j] + d * weights[o, j])
+        for i in range(len(at) // 4 * 4, len(at)):
+            for j in range(sums.shape[1]):
+                sums[row, j] += values[i] * weights[at[i], j]
 
 
 @kernel
@@ -262,8 +267,9 @@ def _scatter(
     data: Floats, indices: Ints, ends: Ints, rows: Ints, sums: Floats, spread: Floats
 ) -> None:
     for row in rows:
+        values, at = data[ends[row] : ends[row + 1]], indices[ends[row] : ends[row + 1]]
         own = sums[row]
-        for entry in range(ends[row], ends[row + 1]):
-            value, out = data[entry], spread[indices[entry]]
+        for i in range(len(at)):
+            value, feature = values[i], np.uint32(at[i])
             for j in range(len(own)):
-                out[j] += value * own[j]
+                spread[feature, j] += value * own[j]

@@ -88,7 +88,11 @@ class Matrix:
             ends = self.indptr[start : stop + 1]
             span = slice(int(ends[0]), int(ends[-1]))
             with reading("The matrix", "a sparse matrix"):
-                arrays = np.asarray(self.data[span], np.float32), self.indices[span], ends - ends[0]
+                arrays = (
+                    np.asarray(self.data[span], np.float32),
+                    self.indices[span],
+                    (ends - ends[0]).astype(np.int32),
+                )
                 rows = csr_array(arrays, (len(ends) - 1, self.shape[1]))
                 rows.check_format()  # The compiled loops trust the indices.
         rows = rows if self.columns is None else rows[:, self.columns]

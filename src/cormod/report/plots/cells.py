@@ -21,7 +21,7 @@ from cormod.report.plots.common import (
 )
 from cormod.results.data import ResultData
 
-_MOST_CELLS, _LIMIT = 50_000, 3
+_MOST_CELLS, _LIMIT = 20_000, 3
 
 
 def embedding(result: ResultData, module: int | str = 1, ax: Axes | None = None) -> Axes:
