@@ -280,7 +280,8 @@ class Figures:
         names = self.traits["trait"]
         row = self.result.traits.iloc[(module - 1) * len(names) + names.index(name)]
         partial = "partial " * (self.is_partial(name) and not row["test"].startswith("cox"))
-        return f"{partial}{effect_text(row).partition(' for ')[0]}, p = {row['p']:.2g}"
+        p = f"= {row['p']:.2g}" if row["p"] > 1e-300 else "< 1e-300"
+        return f"{partial}{effect_text(row).partition(' for ')[0]}, p {p}"
 
     def profile(self, module: int, samples: Ints) -> Floats:
         """The leading hubs in some of the samples, in standard deviations."""

@@ -100,7 +100,7 @@ function showTraits() {
 }
 
 function showGroups({ levels, rows, means }) {
-  const [left, top, high] = [260, 22 + 5.6 * Math.min(24, Math.max(...levels.map((name) => name.length))), 17];
+  const [left, top, high] = [300, 22 + 5.6 * Math.min(24, Math.max(...levels.map((name) => name.length))), 17];
   const [wide, colour] = [Math.min(60, 780 / levels.length), (mean) => diverging(mean / 3)];
   const line = (row, at) => plotLink(`#${mark}${row + 1}`,
     label(0, top + (at + 0.5) * high, cut(`${mark}${row + 1} ${titleOf(modules[row])}`, 38), "start"),
