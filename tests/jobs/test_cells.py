@@ -44,6 +44,23 @@ def test_donors_are_the_units():
         cormod.find_modules(data)
 
 
+def test_an_uneven_mix_of_types_costs_the_donors_no_degrees_of_freedom():
+    sheet = pd.DataFrame({"id": [f"donor{n}" for n in range(6)], "sick": list("aaabbb")})
+    tests = cormod.analyze(cell_study(), samples=sheet, test="sick + cell_type").traits
+    assert tests.query("trait == 'sick'")["df_error"].unique().tolist() == [4]
+
+
+def test_cells_without_a_donor_are_one_unit():
+    data = cell_counts()
+    data.obs.loc[data.obs_names[::10], "donor"] = np.nan
+    assert cormod.find_modules(data).traits.query("trait == 'arm'")["n"].max() == 7
+
+
+def test_modules_hold_in_other_cells():
+    table = cormod.preserve(cell_study(), cell_counts(seed=1), replicates=20).table
+    assert (table["shared"] == table["size"]).all() and (table["z_summary"] > 5).all()
+
+
 def test_adjusting_removes_a_donors_own_genes():
     data = cell_counts(programmes=0)
     counts, own = data.X.toarray(), (data.obs["donor"] == "donor0").to_numpy()

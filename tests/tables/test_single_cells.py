@@ -93,6 +93,7 @@ def test_the_counts_are_found_wherever_they_are(data, tmp_path, place, state):
     if "raw" in place:
         given.raw = anndata.AnnData(logged(counts) if "logged" in place else counts, var=data.var)
         given = given[:, :40].copy()
+        given.layers["counts"] = counts[:, :40]
     if place == "layer":
         given.layers["umis"] = counts
     scaled = np.random.default_rng(0).normal(size=given.shape)

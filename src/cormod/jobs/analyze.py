@@ -57,7 +57,12 @@ def analyze(result: Result | str | PathLike[str], **options: Unpack[AnalyzeOptio
         known = len(dataset.notes), len(dataset.warnings)
         if options["samples"] is not None or options["annotations"] is not None:
             # A new sheet replaces the old one, but for the columns that the result rests on.
-            if options["samples"] is not None and dataset.sheet is not None:
+            # Cells keep their own, by which a sheet of donors is joined.
+            if (
+                options["samples"] is not None
+                and dataset.sheet is not None
+                and not old.single_cells
+            ):
                 needed = dataset.sheet.filter([asked["group"], *asked["adjust"]])
                 dataset = replace(dataset, sheet=needed, levels={})
             dataset = as_dataset(

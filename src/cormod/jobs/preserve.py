@@ -10,7 +10,7 @@ from cormod.core.errors import InputError
 from cormod.jobs.keywords import public
 from cormod.jobs.options import PreserveOptions
 from cormod.jobs.result import Result, load
-from cormod.jobs.steps import provenance, read_and_prepare, running
+from cormod.jobs.steps import prepared_from, provenance, read, running
 from cormod.prepare import standardize
 from cormod.results.preservation import STRONG, WEAK, Preservation
 from cormod.tables import files_among
@@ -46,8 +46,9 @@ def preserve(
     count, features = result.summary["n_modules"], result.profiles.index
     if count == 0:
         raise InputError("The result has no modules, so there is nothing to look for in a table.")
+    sparse = options["normalize"] in ("auto", "cells")
     with running(options):
-        dataset, prepared = read_and_prepare(data, options)
+        dataset, prepared = prepared_from(read(data, options, sparse), options, cells=True)
         rows = dataset.features[prepared.feature_rows].get_indexer(features)
         shared, every_label = rows >= 0, result.labels[features].to_numpy()
         labels = every_label[shared]
@@ -59,8 +60,8 @@ def preserve(
                 f"result's such as {', '.join(features[:2])}. Give both the same kind of id, and "
                 "check --features."
             )
-        first, second = result.profiles.to_numpy()[shared], standardize(prepared.values)
-        second = second[rows[shared]]
+        first = standardize(result.profiles.to_numpy()[shared].T)
+        second = standardize(prepared.values)[rows[shared]]
         scores = z_summary(first, second, labels, count, options["replicates"], options["seed"])
         assigned = labels > 0
         kept = result.labels.index.isin(features[shared][assigned])

@@ -56,13 +56,16 @@ def prepared_from(
 ) -> tuple[Dataset, Prepared]:
     """The second step. `cells` is whether the job can take single cells as such."""
     recipe = Recipe(**{f.name: options[f.name] for f in fields(Recipe) if f.name in options})
+    only = "only the default method of `cormod run`, on Pearson's correlation, and `preserve`"
     if recipe.normalize == "cells" and not cells:
-        raise InputError(
-            "--normalize cells is for the default method, with Pearson's correlation and "
-            "no --time-series."
-        )
-    if cells and recipe.normalize == "auto" and are_cells(dataset):
-        recipe = replace(recipe, normalize="cells")
+        raise InputError(f"--normalize cells is taken by {only}.")
+    if recipe.normalize == "auto" and are_cells(dataset):
+        if cells:
+            recipe = replace(recipe, normalize="cells")
+        else:
+            warn(
+                f"These look like single cells, but are prepared as bulk samples: {only} take cells."
+            )
     prepared = prepare(dataset, recipe)
     tell(*prepared.notes)
     warn(*prepared.warnings)
@@ -79,7 +82,10 @@ def matched(result: ResultData, dataset: Dataset) -> tuple[Ints, str]:
     ours = result.modules.set_index("feature")[result.summary["annotations"]]
     places, how = match_features(ours, dataset.annotations)
     members = result.labels.to_numpy() > 0
-    members = members if members.any() else ~members
+    if result.supermodules is not None:
+        members |= result.supermodules.labels.to_numpy() > 0
+    if not members.any():
+        raise InputError("The result has no modules, so there is nothing to look for in a table.")
     if (count := np.sum(places[members] >= 0)) < min(MIN_SHARED, members.sum()):
         raise InputError(
             f"The table shares {count} features with the result's modules, which is too few. Its "

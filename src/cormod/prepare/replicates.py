@@ -68,7 +68,7 @@ def donor_design(draft: Draft, group: str | None) -> Design:
         and _FEWEST_GROUPS <= sheet_column(draft, name, "").nunique() <= len(draft.sample_rows) / 5
     ]
     if name := group or next(iter(few), None):
-        return Design(_declared_blocks(draft, name))
+        return Design(_declared_blocks(draft, name, cells=True))
     if sheet.shape[1]:
         draft.warnings.append(
             "No column names three or more donors, so each cell counts as independent, and the "
@@ -147,9 +147,12 @@ def _told_apart(blocks: Ints, draft: Draft) -> Ints:
     return blocks
 
 
-def _declared_blocks(draft: Draft, name: str) -> Ints:
+def _declared_blocks(draft: Draft, name: str, cells: bool = False) -> Ints:
     blocks = pd.factorize(sheet_column(draft, name, "--group"))[0]
-    if (lacking := blocks < 0).any():
+    if (lacking := blocks < 0).any() and cells:  # Singly, they would outnumber the donors.
+        blocks[lacking] = blocks.max() + 1
+        draft.warnings.append(f"The {lacking.sum():,} cells with no {name} count as one more.")
+    elif lacking.any():
         blocks[lacking] = blocks.max() + 1 + np.arange(lacking.sum())
         draft.warnings.append(
             f"Samples with no {name} were taken as independent: {listed(draft.samples[lacking])}."

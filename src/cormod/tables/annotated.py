@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -82,17 +83,18 @@ class Annotated:
         return self._dataset(matrix or _matrix(source), var, notes, share)
 
     def _counts(self, first: str, only: bool) -> tuple[str, Matrix | None]:
-        """The layer with sparse counts; else one from which they come back; else the first."""
-        keys = sorted(self.layers, key=lambda key: (key != first, "count" not in key, key != "raw"))
-        matrices: dict[str, Matrix] = {}
-        for undo in ("", "scaled", "logged"):
-            for key in keys[:1] if only else keys:
-                if key not in matrices:
-                    matrices[key] = _matrix(self.layers[key][0])
-                matrix = replace(matrices[key], undo=undo)
-                if is_mostly_zero(matrices[key].glance()) and is_whole(matrix.glance()):
-                    return key, matrix
-        matrix = matrices[first]
+        """The first layer if it holds counts, or else the widest from which they can be had."""
+        found = []
+        for key in [first] if only else self.layers:
+            matrix = _matrix(self.layers[key][0])
+            forms = (replace(matrix, undo=undo) for undo in ("", "scaled", "logged"))
+            if is_mostly_zero(matrix.glance()):
+                found += islice(((key, each) for each in forms if is_whole(each.glance())), 1)
+            if key == first and found and not found[0][1].undo:
+                break
+        if found:
+            return min(found, key=lambda f: (-f[1].shape[1], bool(f[1].undo), "count" not in f[0]))
+        matrix = _matrix(self.layers[first][0])
         stays = matrix.indptr is not None and is_mostly_zero(matrix.glance())
         return first, matrix if stays else None
 

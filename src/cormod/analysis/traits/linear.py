@@ -63,9 +63,11 @@ class Model:
         if len(self.rows) < 3:
             raise Untestable("too few samples in which all of the model is known")
         units = _units(self, term)
-        y = units.reduce(profiles[self.rows])
+        y = units.reduce(units.levelled(profiles[self.rows]))
         others = [t for t in units.terms if not set(term) <= set(t)]
-        base = basis(units.matrix([*others, *((c,) for c in self.covariates)]))
+        base = basis(
+            units.matrix([*others, *((c,) for c in self.covariates if c not in units.inner)])
+        )
         own = units.matrix([term])
         rest = own - base @ (base.T @ own)
         added = basis(rest)
@@ -136,11 +138,24 @@ class _Units:
     """For each sample, the unit that it is averaged into."""
     blocks: Ints
     """For each unit, the subject within which it is centred."""
+    inner: tuple[Trait, ...] = ()
+    """For subjects' means: what varies within subjects, and has its effect taken out there."""
     scale: float = 1
 
     @property
     def lost(self) -> int:
         return int(self.blocks.max()) + 1
+
+    def levelled(self, values: Floats) -> Floats:
+        """As if no subject had missed a visit, and all had the same mix of cell types."""
+        if not self.inner or self.means is None:
+            return values
+        columns = np.hstack(
+            [columns_of((t,), self.model.rows) * self.lengths((t,)) for t in self.inner]
+        )
+        within = columns - block_means(columns, self.means)[self.means]
+        effects = np.linalg.pinv(within.T @ within, 1e-10, hermitian=True) @ (within.T @ values)
+        return values - columns @ effects
 
     def reduce(self, values: Floats) -> Floats:
         values = values if self.means is None else block_means(values, self.means)
@@ -169,9 +184,9 @@ def _units(model: Model, term: Term) -> _Units:
     subjects = design.blocks
     within = {t for t in model.traits if _between_share(columns_of((t,), rows), subjects) < 0.5}
     if within.isdisjoint(term):
-        # Subjects that missed a visit differ by its effect, which their means are adjusted for.
-        terms = [t for t in terms if within.isdisjoint(t) or len(t) == 1]
-        return _Units(model, "group means", terms, subjects, np.zeros(design.block_count, int))
+        terms, whole = list(filter(within.isdisjoint, terms)), np.zeros(design.block_count, int)
+        inner = tuple(trait for trait in model.traits if trait in within)
+        return _Units(model, "group means", terms, subjects, whole, inner)
     if design.time_series or not all(trait.levels for trait in within.difference(model.covariates)):
         return _Units(model, "within groups", terms, None, subjects)
     # A subject's samples of one condition count once, however many they are.

@@ -57,7 +57,9 @@ class InCells(Default):
         )
 
     def again(self, values: Floats, found: Modules) -> Ints:
-        return self._spread(super().again(values[:, self.shared], found), 0)
+        """Untested, since a main cell type is near the limit however clear its members are."""
+        untested = replace(found, least_evidence=-np.inf)
+        return self._spread(super().again(values[:, self.shared], untested), 0)
 
     def _spread(self, values: Any, rest: Any) -> Any:
         every = np.full(len(self.shared), rest, values.dtype)
