@@ -56,16 +56,14 @@ def prepared_from(
 ) -> tuple[Dataset, Prepared]:
     """The second step. `cells` is whether the job can take single cells as such."""
     recipe = Recipe(**{f.name: options[f.name] for f in fields(Recipe) if f.name in options})
-    only = "only the default method of `cormod run`, on Pearson's correlation, and `preserve`"
+    takers = "Only the default method, on Pearson's correlation, and `preserve` take them as such."
     if recipe.normalize == "cells" and not cells:
-        raise InputError(f"--normalize cells is taken by {only}.")
+        raise InputError(f"--normalize cells is for single cells. {takers}")
     if recipe.normalize == "auto" and are_cells(dataset):
         if cells:
             recipe = replace(recipe, normalize="cells")
         else:
-            warn(
-                f"These look like single cells, but are prepared as bulk samples: {only} take cells."
-            )
+            warn(f"These look like single cells, but are prepared as bulk samples. {takers}")
     prepared = prepare(dataset, recipe)
     tell(*prepared.notes)
     warn(*prepared.warnings)

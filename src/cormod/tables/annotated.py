@@ -84,7 +84,7 @@ class Annotated:
 
     def _counts(self, first: str, only: bool) -> tuple[str, Matrix | None]:
         """The first layer if it holds counts, or else the widest from which they can be had."""
-        found = []
+        found: list[tuple[str, Matrix]] = []
         for key in [first] if only else self.layers:
             matrix = _matrix(self.layers[key][0])
             forms = (replace(matrix, undo=undo) for undo in ("", "scaled", "logged"))
