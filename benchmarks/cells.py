@@ -2,7 +2,7 @@
 
 python benchmarks/cells.py --work DIR [--peers PYTHON] [hotspot] [scanpy] [million] [dask]
 
-PYTHON has scanpy and hotspotsc. DIR keeps the simulated files, of which the largest has 13 GB.
+PYTHON has scanpy, pynndescent 0.5 and hotspotsc. DIR keeps the simulated files, of up to 14 GB.
 """
 
 import argparse
@@ -34,6 +34,7 @@ found.calculate_module_scores()
 """
 SCANPY = """
 import sys, scanpy as sc
+sc.settings.n_jobs = 2
 data = sc.read_h5ad(sys.argv[1])
 sc.pp.normalize_total(data); sc.pp.log1p(data)
 sc.pp.highly_variable_genes(data, n_top_genes=2000)
@@ -131,7 +132,8 @@ def main():
         if name in args.jobs:
             path = table(args.work, *shape)
             ours = [run(path, args.work / name, "--no-report") for _ in range(3)]
-            seconds, memory = run_command(args.peers, "-W", "ignore", "-c", code, path)
+            theirs = [run_command(args.peers, "-W", "ignore", "-c", code, path) for _ in range(3)]
+            seconds, memory = sorted(theirs)[1]
             report(path.name, f"{name} ({memory:.1f} GB)", seconds, sorted(ours)[1], target)
     if "million" in args.jobs:
         run(table(args.work, 1_000_000, 20_000), args.work / "million")
