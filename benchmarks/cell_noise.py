@@ -14,7 +14,7 @@ import cormod
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--tables", type=int, default=30)
+    parser.add_argument("--tables", type=int, default=54)
     args = parser.parse_args()
     for file in args.files:
         counts, false = cormod.read_table(file).to_frame().to_numpy(), 0

@@ -10,7 +10,7 @@ from cormod.core.errors import InputError
 from cormod.jobs.keywords import public
 from cormod.jobs.options import PreserveOptions
 from cormod.jobs.result import Result, load
-from cormod.jobs.steps import prepared_from, provenance, read, running
+from cormod.jobs.steps import NO_MODULES, prepared_from, provenance, read, running, wants_counts
 from cormod.prepare import standardize
 from cormod.results.preservation import STRONG, WEAK, Preservation
 from cormod.tables import files_among
@@ -45,10 +45,10 @@ def preserve(
     result = reference if isinstance(reference, Result) else load(reference)
     count, features = result.summary["n_modules"], result.profiles.index
     if count == 0:
-        raise InputError("The result has no modules, so there is nothing to look for in a table.")
-    sparse = options["normalize"] in ("auto", "cells")
+        raise InputError(NO_MODULES)
     with running(options):
-        dataset, prepared = prepared_from(read(data, options, sparse), options, cells=True)
+        dataset = read(data, options, wants_counts(options))
+        dataset, prepared = prepared_from(dataset, options, cells=True)
         rows = dataset.features[prepared.feature_rows].get_indexer(features)
         shared, every_label = rows >= 0, result.labels[features].to_numpy()
         labels = every_label[shared]

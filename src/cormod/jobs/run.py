@@ -12,7 +12,7 @@ from cormod.jobs.interpret import interpret, plan_tests
 from cormod.jobs.keywords import changed, public
 from cormod.jobs.options import FILE_OPTIONS, Choice, RunByOptions, RunOptions, SearchOptions
 from cormod.jobs.result import Result, Results
-from cormod.jobs.steps import method_of, prepared_from, provenance, read, running
+from cormod.jobs.steps import method_of, prepared_from, provenance, read, running, wants_counts
 from cormod.methods import Method
 from cormod.methods.default import Default
 from cormod.methods.default.single_cells import InCells
@@ -114,7 +114,7 @@ class _Job(NamedTuple):
 
     @property
     def sparse(self) -> bool:
-        return self.takes_cells and self.options["normalize"] in ("auto", "cells")
+        return self.takes_cells and wants_counts(self.options)
 
     def result(self, dataset: Dataset, prepared: Prepared) -> Result:
         options, method, labels, gene_sets = self

@@ -26,6 +26,8 @@ from cormod.results.storage import FORMAT
 from cormod.results.text import plain
 from cormod.tables import Dataset, as_dataset
 
+NO_MODULES = "The result has no modules, so there is nothing to look for in a table."
+
 
 @contextmanager
 def running(options: Mapping[str, Any]) -> Iterator[None]:
@@ -37,6 +39,11 @@ def running(options: Mapping[str, Any]) -> Iterator[None]:
 def method_of(options: Mapping[str, Any]) -> methods.Method:
     given = changed(SearchOptions, options)
     return methods.choose(options["select"], options.get("at"), seed=options["seed"], **given)
+
+
+def wants_counts(options: Mapping[str, Any]) -> bool:
+    """Whether --normalize lets single cells stay sparse, and their counts be looked for."""
+    return options["normalize"] in ("auto", "cells")
 
 
 def read(data: Any, options: Mapping[str, Any], sparse: bool, **more: Any) -> Dataset:
@@ -83,7 +90,7 @@ def matched(result: ResultData, dataset: Dataset) -> tuple[Ints, str]:
     if result.supermodules is not None:
         members |= result.supermodules.labels.to_numpy() > 0
     if not members.any():
-        raise InputError("The result has no modules, so there is nothing to look for in a table.")
+        raise InputError(NO_MODULES)
     if (count := np.sum(places[members] >= 0)) < min(MIN_SHARED, members.sum()):
         raise InputError(
             f"The table shares {count} features with the result's modules, which is too few. Its "

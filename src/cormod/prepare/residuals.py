@@ -248,9 +248,8 @@ def _logs(
 def _gather(data: Floats, indices: Ints, ends: Ints, weights: Floats, sums: Floats) -> None:
     for row in range(len(sums)):
         values, at = data[ends[row] : ends[row + 1]], indices[ends[row] : ends[row + 1]]
-        for i in range(
-            0, len(at) - 3, 4
-        ):  # Four at a time, so that the sums are stored less often.
+        # Four at a time, so that the sums are stored less often.
+        for i in range(0, len(at) - 3, 4):
             a, b, c, d = values[i], values[i + 1], values[i + 2], values[i + 3]
             k, m = np.uint32(at[i]), np.uint32(at[i + 1])
             n, o = np.uint32(at[i + 2]), np.uint32(at[i + 3])

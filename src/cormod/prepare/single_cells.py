@@ -30,7 +30,7 @@ from cormod.tables.dataset import Dataset
 from cormod.tables.ids import listed
 from cormod.tables.sparse import FEWEST_CELLS, Matrix, Sparse, are_molecules, is_whole
 
-_FEWEST_CELLS, _FEWEST_SEEN = 30, 10
+_FEWEST_TO_SEARCH, _FEWEST_SEEN = 30, 10
 _MANY_CELLS, _CHECKED_CELLS = 1000, 20_000
 
 
@@ -72,8 +72,10 @@ def _totals(counts: Sparse, pieces: list[slice]) -> tuple[Any, ...]:
 def prepare_cells(dataset: Dataset, recipe: Recipe) -> Prepared:
     """The prepared "samples" are mixtures of the components. The cells stay in their order."""
     counts, order, cells = counts_of(dataset), dataset.features.argsort(), len(dataset.samples)
-    if cells < _FEWEST_CELLS:
-        raise InputError(f"A search needs at least {_FEWEST_CELLS} cells, and there are {cells}.")
+    if cells < _FEWEST_TO_SEARCH:
+        raise InputError(
+            f"A search needs at least {_FEWEST_TO_SEARCH} cells, and there are {cells}."
+        )
     reasons = np.array(dataset.left_out or [""] * len(order), object)
     draft = Draft(dataset, np.empty((cells, 0)), np.arange(cells), order, reasons, [])
     depth, seen, sums = totals(counts)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -84,19 +83,15 @@ class Annotated:
 
     def _counts(self, first: str, only: bool) -> tuple[str, Matrix | None]:
         """The first layer if it holds counts, or else the widest from which they can be had."""
-        found: list[tuple[str, Matrix]] = []
-        for key in [first] if only else self.layers:
-            matrix = _matrix(self.layers[key][0])
-            forms = (replace(matrix, undo=undo) for undo in ("", "scaled", "logged"))
-            if is_mostly_zero(matrix.glance()):
-                found += islice(((key, each) for each in forms if is_whole(each.glance())), 1)
-            if key == first and found and not found[0][1].undo:
-                break
-        if found:
-            return min(found, key=lambda f: (-f[1].shape[1], bool(f[1].undo), "count" not in f[0]))
-        matrix = _matrix(self.layers[first][0])
-        stays = matrix.indptr is not None and is_mostly_zero(matrix.glance())
-        return first, matrix if stays else None
+        usual = _matrix(self.layers[first][0])
+        found = {first: _counts_in(usual)}
+        if not only and ((own := found[first]) is None or own.undo):
+            others = (key for key in self.layers if key != first)
+            found |= {key: _counts_in(_matrix(self.layers[key][0])) for key in others}
+        if counts := [(key, matrix) for key, matrix in found.items() if matrix is not None]:
+            return min(counts, key=lambda c: (-c[1].shape[1], bool(c[1].undo), "count" not in c[0]))
+        stays = usual.indptr is not None and is_mostly_zero(usual.glance())
+        return first, usual if stays else None
 
     def _cells(self, source: Any, var: pd.DataFrame, notes: list[str]) -> Cells:
         check_size(self.name, len(self.obs), len(var))
@@ -165,6 +160,14 @@ class Annotated:
                 if word in key.lower() and getattr(places, "shape", ())[1:] in ((2,), (3,)):
                     return np.asarray(places, np.float32)[:, :2]
         return None
+
+
+def _counts_in(matrix: Matrix) -> Matrix | None:
+    """The matrix as counts, with its scaling and logarithm undone if need be."""
+    if not is_mostly_zero(matrix.glance()):
+        return None
+    forms = (replace(matrix, undo=undo) for undo in ("", "scaled", "logged"))
+    return next((form for form in forms if is_whole(form.glance())), None)
 
 
 def _matrix(source: Any) -> Matrix:

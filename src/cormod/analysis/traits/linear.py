@@ -82,7 +82,7 @@ class Model:
 
         residuals = y - whole @ (whole.T @ y)
         # What is left of a constant is rounding error, which must not correlate.
-        error = np.einsum("ij,ij->j", residuals, residuals) + 1e-12 * units.scale + 1e-300
+        error = np.einsum("ij,ij->j", residuals, residuals) + 1e-12
         n, kind = np.full(y.shape[1], float(len(y))), units.kind
         if self.design.time_series and kind != "group means":
             series = Design(units.blocks, time_series=True)
@@ -140,7 +140,6 @@ class _Units:
     """For each unit, the subject within which it is centred."""
     inner: tuple[Trait, ...] = ()
     """For subjects' means: what varies within subjects, and has its effect taken out there."""
-    scale: float = 1
 
     @property
     def lost(self) -> int:
